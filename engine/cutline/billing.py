@@ -1,0 +1,99 @@
+"""Token counts and what they cost. Money is exact; only `cutline.spell` rounds it."""
+
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import NamedTuple
+
+HOUR_S = 3600
+ZERO = Decimal(0)
+
+
+class Usage(NamedTuple):
+    """The tokens of one request, each counted once."""
+
+    read: int = 0
+    write_short: int = 0
+    write_long: int = 0
+    uncached: int = 0
+    output: int = 0
+    stored_token_s: int = 0
+
+    @property
+    def write(self) -> int:
+        """Tokens written at either lifetime."""
+        return self.write_short + self.write_long
+
+    @property
+    def input(self) -> int:
+        """Every input token, cached or not."""
+        return self.read + self.write_short + self.write_long + self.uncached
+
+    def without_cache(self) -> "Usage":
+        """Return the same request as it is billed with no cache."""
+        return Usage(uncached=self.input, output=self.output)
+
+
+class Cost(NamedTuple):
+    """The line items of a bill."""
+
+    read: Decimal = ZERO
+    write: Decimal = ZERO
+    uncached: Decimal = ZERO
+    output: Decimal = ZERO
+    storage: Decimal = ZERO
+
+    @property
+    def total(self) -> Decimal:
+        """The sum of the line items."""
+        return self.read + self.write + self.uncached + self.output + self.storage
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Price:
+    """Rates for one token. A write rate replaces the input rate; it is not added to it."""
+
+    input: Decimal
+    read: Decimal
+    write: Decimal
+    write_long: Decimal
+    output: Decimal = ZERO
+    storage_hour: Decimal = ZERO
+    above: "tuple[int, Price] | None" = None
+    """Past this many input tokens, cached ones included, the whole request pays these rates."""
+    source: str = ""
+
+
+def bill(usage: Usage, price: Price) -> Cost:
+    """Price one request."""
+    if price.above and usage.input > price.above[0]:
+        price = price.above[1]
+    return Cost(
+        usage.read * price.read,
+        usage.write_short * price.write + usage.write_long * price.write_long,
+        usage.uncached * price.input,
+        usage.output * price.output,
+        usage.stored_token_s * price.storage_hour / HOUR_S if usage.stored_token_s else ZERO,
+    )
+
+
+def cost_of_uses(uses: int, write: Decimal, read: Decimal) -> Decimal:
+    """Return the cost of writing a prefix once and reading it for the rest of `uses`.
+
+    Here and below, `write` and `read` are multiples of the input rate.
+    """
+    return write + (uses - 1) * read
+
+
+def break_even_uses(write: Decimal, read: Decimal) -> int:
+    """Return the fewest uses of a prefix for which caching it is cheaper."""
+    return int((write - read) / (1 - read)) + 1
+
+
+def break_even_hit_rate(write: Decimal, read: Decimal) -> Decimal:
+    """Return the hit rate at which caching costs the same, if all that is unread is written."""
+    return (write - 1) / (write - read)
+
+
+def worth_padding_above(minimum: int, uses: int, write: Decimal, read: Decimal) -> Decimal:
+    """Return the prefix length above which padding it up to `minimum` saves money."""
+    return minimum * cost_of_uses(uses, write, read) / uses

@@ -1,0 +1,276 @@
+"""The one cache model behind the simulator, the provider figures and the diagnosis.
+
+A request is answered in three moves, each steered by a row of `Rules`:
+
+1. Match: find the longest prefix that it shares with anything sent before. That is only an
+   upper bound on the read.
+2. Read: of the entries along that prefix, take the longest that the provider would look for and
+   that is alive and ready.
+3. Write: leave entries where this provider leaves them, and count the tokens newly stored.
+"""
+
+from bisect import bisect_left
+from collections.abc import Hashable, Iterator
+from enum import StrEnum
+from itertools import pairwise
+from math import inf
+from typing import NamedTuple
+
+from cutline.billing import Usage
+from cutline.prefixes import Path, Strand
+from cutline.prompt import Breakpoint, Prompt
+from cutline.rules import Rules
+
+
+class Gap(StrEnum):
+    """Why a request read less than it matched, or why the API would refuse it."""
+
+    TOO_MANY_BREAKPOINTS = "too-many-breakpoints"
+    TTL_ORDER = "ttl-order"
+    BELOW_MINIMUM = "below-minimum"
+    NO_BREAKPOINT = "no-breakpoint"
+    EXPIRED = "expired"
+    CONCURRENT = "concurrent"
+    LOOKBACK_EXCEEDED = "lookback-exceeded"
+    LIFETIME_RAISED = "lifetime-raised"
+    ROUNDED = "rounded"
+
+
+class Entry(NamedTuple):
+    """A stored prefix."""
+
+    lifetime_s: float
+    ready_s: float
+    expires_s: float
+
+
+class Outcome(NamedTuple):
+    """What one request matched and what it is billed for."""
+
+    usage: Usage
+    matched: int
+    """Tokens in the longest prefix shared with any earlier request in the same scope."""
+    gap: Gap | None = None
+    refused: bool = False
+    """The API would answer with an error, so nothing is billed or stored."""
+
+
+class Cache:
+    """Every entry that a provider holds. `send` changes it; `copy` first to keep a state."""
+
+    __slots__ = ("_trees",)
+
+    def __init__(self) -> None:
+        self._trees: dict[Hashable, Strand[Entry]] = {}
+
+    def copy(self) -> "Cache":
+        """Return an independent cache with the same entries."""
+        twin = Cache()
+        twin._trees = {scope: tree.copy() for scope, tree in self._trees.items()}
+        return twin
+
+    def peek(self, prompt: Prompt, rules: Rules, *, now_s: float) -> Outcome:
+        """Return what `send` would, and change nothing."""
+        if reason := refusal(prompt, rules):
+            return Outcome(Usage(), 0, reason, refused=True)
+        return _Visit(self._trees.get(prompt.scope) or Strand(), prompt, rules, now_s).outcome()
+
+    def send(self, prompt: Prompt, rules: Rules, *, now_s: float, latency_s: float = 0) -> Outcome:
+        """Bill a request that starts at `now_s` and whose response begins `latency_s` later."""
+        if reason := refusal(prompt, rules):
+            return Outcome(Usage(), 0, reason, refused=True)
+        tree = self._trees.get(prompt.scope) or self._trees.setdefault(prompt.scope, Strand())
+        visit = _Visit(tree, prompt, rules, now_s)
+        outcome = visit.outcome()
+        if rules.one_entry:
+            self._trees[prompt.scope] = Strand()
+            visit = _Visit(self._trees[prompt.scope], prompt, rules, now_s)
+        visit.write(now_s if rules.shares_in_flight else now_s + latency_s)
+        return outcome
+
+
+def refusal(prompt: Prompt, rules: Rules) -> Gap | None:
+    """Return the reason for which the API would reject these breakpoints, if there is one."""
+    if rules.match != "breakpoint":
+        return None
+    if rules.over_limit == "reject" and len(prompt.breakpoints) > rules.breakpoint_limit:
+        return Gap.TOO_MANY_BREAKPOINTS
+    if rules.long_lifetime_first and any(
+        early.lifetime_s < late.lifetime_s for early, late in pairwise(prompt.breakpoints)
+    ):
+        return Gap.TTL_ORDER
+    return None
+
+
+class _Visit:
+    """One request's way through the cache."""
+
+    __slots__ = ("hit", "now_s", "obstacle", "path", "prompt", "rules", "writes")
+
+    def __init__(self, tree: Strand[Entry], prompt: Prompt, rules: Rules, now_s: float) -> None:
+        self.prompt, self.rules, self.now_s = prompt, rules, now_s
+        self.path = Path(tree, prompt.keys)
+        self.writes = self._write_points()
+        self.hit: tuple[int, Entry] | None = None
+        self.obstacle: Gap | None = None
+        """What kept the longest entry from being read."""
+        for position, entry in self._entries():
+            obstacle = self._obstacle(position, entry)
+            if obstacle is None:
+                self.hit = position, entry
+                break
+            self.obstacle = self.obstacle or obstacle
+
+    def _write_points(self) -> list[tuple[int, float]]:
+        """List the position and lifetime of each entry that this request asks for."""
+        prompt, rules = self.prompt, self.rules
+        points: list[tuple[int, float]]
+        if rules.match == "breakpoint":
+            kept = sorted(prompt.breakpoints, key=lambda point: point.implicit)
+            points = sorted(point[:2] for point in kept[-rules.breakpoint_limit :])
+        else:
+            lifetime_s = prompt.lifetime_s or next(iter(rules.lifetimes_s), inf)
+            fork = [(self.path.depth, lifetime_s)] if rules.match == "unit" else []
+            points = [*fork, (len(prompt.keys), lifetime_s)]
+        return [point for point in points if prompt.tokens_to(point[0]) >= (rules.minimum or 1)]
+
+    def _entries(self) -> Iterator[tuple[int, Entry]]:
+        """Yield the entries along the matched prefix, longest first."""
+        partial = self.rules.match == "anywhere"
+        for strand, end in reversed(self.path.legs):
+            for position in sorted(strand.marks, reverse=True):
+                if position <= end or (partial and end):
+                    yield min(position, end), strand.marks[position]
+
+    def _obstacle(self, position: int, entry: Entry) -> Gap | None:
+        """Return what keeps an entry from being read, if anything does."""
+        if self.now_s > entry.expires_s:
+            return Gap.EXPIRED
+        if self.now_s < entry.ready_s:
+            return Gap.CONCURRENT
+        if self.rules.match != "breakpoint":
+            return None
+        later = [point for point in self._searched() if point.position >= position]
+        if not later:
+            return Gap.NO_BREAKPOINT
+        if not any(self._reaches(point, position) for point in later):
+            return Gap.LOOKBACK_EXCEEDED
+        if self.rules.upgrade_rewrites and self._lifetime_s(position) > entry.lifetime_s:
+            return Gap.LIFETIME_RAISED
+        return None
+
+    def _searched(self) -> list[Breakpoint]:
+        """List the breakpoints from which the provider looks for entries."""
+        first, latest = self.rules.searched_breakpoints
+        explicit = [point for point in self.prompt.breakpoints if not point.implicit]
+        unsearched = explicit[first:-latest] if latest else []
+        return [point for point in self.prompt.breakpoints if point not in unsearched]
+
+    def _reaches(self, point: Breakpoint, position: int) -> bool:
+        """Tell whether the lookback from a breakpoint tests an earlier position."""
+        if position == point.position:
+            return True
+        if self.rules.lookback_from == "implicit" and not point.implicit:
+            return False
+        if position == self.prompt.anchor:
+            return True
+        stops = self.prompt.stops
+        if stops is None:
+            return point.position - position < self.rules.lookback
+        index = bisect_left(stops, position)
+        is_stop = index < len(stops) and stops[index] == position
+        return is_stop and bisect_left(stops, point.position) - index < self.rules.lookback
+
+    def _lifetime_s(self, position: int) -> float:
+        """Return the longest lifetime that this request asks for over a position."""
+        return max((life_s for end, life_s in self.writes if end >= position), default=0)
+
+    def _read(self) -> int:
+        """Count the tokens billed as read."""
+        if self.hit is None:
+            return 0
+        rules, total = self.rules, self.prompt.tokens
+        read = min(self.prompt.tokens_to(self.hit[0]), total - rules.always_computed)
+        if total - read < rules.holdback:
+            read -= rules.holdback
+        read -= read % rules.step
+        return read if read >= rules.minimum else 0
+
+    def outcome(self) -> Outcome:
+        """Split the request's tokens into read, written and uncached."""
+        prompt, rules = self.prompt, self.rules
+        covered = read = self._read()
+        short = long = stored_token_s = 0
+        for position, _ in self.writes if rules.bills_writes else ():
+            tokens = max(prompt.tokens_to(position) - covered, 0)
+            lifetime_s = self._lifetime_s(position)
+            if lifetime_s > rules.lifetimes_s[0]:
+                long += tokens
+            else:
+                short += tokens
+            if rules.bills_storage:
+                stored_token_s += int(tokens * lifetime_s)
+            covered += tokens
+        usage = Usage(read, short, long, prompt.tokens - covered, 0, stored_token_s)
+        matched = prompt.tokens_to(self.path.depth)
+        return Outcome(usage, matched, self._gap(matched) if read < matched else None)
+
+    def _gap(self, matched: int) -> Gap:
+        if matched < self.rules.minimum:
+            return Gap.BELOW_MINIMUM
+        if self.obstacle:
+            return self.obstacle
+        if self.rules.match == "anywhere":
+            return Gap.ROUNDED
+        asked = [point for point in self.prompt.breakpoints if point.position <= self.path.depth]
+        if asked and self.prompt.tokens_to(asked[-1].position) < self.rules.minimum:
+            return Gap.BELOW_MINIMUM
+        return Gap.NO_BREAKPOINT
+
+    def write(self, ready_s: float) -> None:
+        """Renew what was read and store what was not."""
+        self.path.store()
+        read_to, hit = self.hit or (0, None)
+        if self.rules.match == "anywhere":
+            self._write_whole(ready_s)
+            return
+        for position, lifetime_s in self.writes:
+            if hit and position <= read_to:
+                self._renew(position, min(lifetime_s, hit.lifetime_s))
+            else:
+                self._put(position, lifetime_s, ready_s)
+        if hit:
+            self._renew(read_to, hit.lifetime_s)
+
+    def _write_whole(self, ready_s: float) -> None:
+        """Store every prefix of the prompt, with one entry for each strand that it runs along."""
+        for _, lifetime_s in self.writes:
+            for strand, end in self.path.legs:
+                self._put(end, lifetime_s, ready_s)
+                entry = strand.marks[end]
+                strand.marks = {
+                    position: other
+                    for position, other in strand.marks.items()
+                    if position >= end
+                    or other.expires_s > entry.expires_s
+                    or entry.ready_s > self.now_s
+                }
+
+    def _put(self, position: int, lifetime_s: float, ready_s: float) -> None:
+        marks = self.path.marks_at(position)
+        expires_s = self.now_s + lifetime_s
+        old = marks.get(position)
+        if old and old.expires_s >= self.now_s:
+            lifetime_s = max(lifetime_s, old.lifetime_s)
+            ready_s, expires_s = min(ready_s, old.ready_s), max(expires_s, old.expires_s)
+        marks[position] = Entry(lifetime_s, ready_s, expires_s)
+
+    def _renew(self, position: int, fallback_lifetime_s: float) -> None:
+        """Keep a prefix that was just read alive."""
+        if self.rules.refresh == "never":
+            return
+        old = self.path.marks_at(position).get(position)
+        lifetime_s = old.lifetime_s if old and old.expires_s >= self.now_s else fallback_lifetime_s
+        if self.rules.refresh == "requested":
+            lifetime_s = self._lifetime_s(position)
+        self._put(position, lifetime_s, self.now_s)

@@ -1,0 +1,1 @@
+"""Drawing parts that figures share. Everything here returns escaped HTML or SVG."""

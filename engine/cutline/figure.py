@@ -1,0 +1,71 @@
+"""What a figure is, and how one is found by name.
+
+A figure is a state, the actions that change it, and a drawing. An action is a short string such
+as `send` or `move:question:0`. The list of actions since the opening state is a trail. Scenarios,
+links, recorded answers and the page all hold trails, never states, so an action's name and
+meaning are a stored format: add new ones freely, and never change a released one.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from importlib import import_module
+from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
+
+from cutline.catalog import Catalog
+from cutline.draw.markup import Markup
+
+State = TypeVar("State")
+
+
+class Summary(NamedTuple):
+    """A figure's state without its controls: shown beside prose, and saved as a picture."""
+
+    stats: tuple[tuple[str, str], ...]
+    """Up to three of (label, name of a value)."""
+    drawing: Markup
+    """SVG elements with x in percent and y in pixels, legible from 260 to 760 pixels wide."""
+    height: int
+
+
+class Figure(ABC, Generic[State]):
+    """Subclass this in `cutline/figures/<name>`, and name the class `FIGURE` there."""
+
+    Settings: ClassVar[type]
+    """A frozen dataclass for this figure's table in `figures.toml`. The build checks against it."""
+
+    def __init__(self, settings: Mapping[str, Any], catalog: Catalog) -> None:
+        self.catalog = catalog
+
+    @abstractmethod
+    def opening(self) -> State:
+        """Return the state in which the figure first appears."""
+
+    @abstractmethod
+    def step(self, state: State, action: str) -> State:
+        """Return the next state, leaving `state` alone. A bad action raises `InputError`."""
+
+    @abstractmethod
+    def draw(self, state: State) -> Markup:
+        """Return the figure's markup, controls included."""
+
+    @abstractmethod
+    def say(self, state: State) -> str:
+        """Say in a sentence what just happened and why."""
+
+    @abstractmethod
+    def values(self, state: State) -> dict[str, str]:
+        """Return the numbers that prose may quote, spelled as the figure shows them."""
+
+    @abstractmethod
+    def summary(self, state: State) -> Summary:
+        """Return the state in brief."""
+
+    def route(self, state: State) -> list[str] | None:
+        """Return the shortest trail to `state`, where the way there does not matter."""
+        return None
+
+
+def load_figure(name: str) -> type[Figure[Any]]:
+    """Import one figure, and no other."""
+    figure: type[Figure[Any]] = import_module(f"cutline.figures.{name}").FIGURE
+    return figure

@@ -1,0 +1,1 @@
+"""One module or package per figure, named as the figure is. See `cutline.figure`."""

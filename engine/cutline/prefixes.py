@@ -1,0 +1,82 @@
+"""The matcher: every prompt seen so far, kept so that common prefixes are found quickly.
+
+This is a prefix tree whose edges are never split. A strand holds a whole prompt, and a prompt
+that leaves it at some depth hangs off it there. A conversation that only grows stays one strand,
+so matching it is one comparison of two tuples however many turns came before.
+"""
+
+from collections.abc import Hashable, Sequence
+from typing import Generic, TypeVar
+
+Mark = TypeVar("Mark")
+
+
+def common_prefix(first: Sequence[object], second: Sequence[object], start: int = 0) -> int:
+    """Count the leading items that two sequences of one type share, given that `start` agree."""
+    low, high = start, min(len(first), len(second))
+    if first[low:high] == second[low:high]:
+        return high
+    while high - low > 1:
+        middle = (low + high) // 2
+        if first[low:middle] == second[low:middle]:
+            low = middle
+        else:
+            high = middle
+    return low
+
+
+class Strand(Generic[Mark]):
+    """One stored prompt, the marks left along it, and the prompts that leave it."""
+
+    __slots__ = ("branches", "keys", "marks")
+
+    def __init__(self, keys: tuple[Hashable, ...] = ()) -> None:
+        self.keys = keys
+        self.marks: dict[int, Mark] = {}
+        self.branches: dict[tuple[int, Hashable], Strand[Mark]] = {}
+
+    def copy(self) -> "Strand[Mark]":
+        """Return a tree that can change without changing this one."""
+        root = Strand[Mark]()
+        pending = [(self, root)]
+        while pending:
+            old, new = pending.pop()
+            new.keys, new.marks = old.keys, dict(old.marks)
+            for fork, branch in old.branches.items():
+                new.branches[fork] = Strand()
+                pending.append((branch, new.branches[fork]))
+        return root
+
+
+class Path(Generic[Mark]):
+    """The way that one prompt takes through the tree, as far as it matches."""
+
+    __slots__ = ("depth", "keys", "legs")
+
+    def __init__(self, root: Strand[Mark], keys: tuple[Hashable, ...]) -> None:
+        self.keys = keys
+        self.legs: list[tuple[Strand[Mark], int]] = []
+        """Each strand followed, with the depth at which the prompt leaves it."""
+        strand: Strand[Mark] | None = root
+        depth = 0
+        while strand is not None:
+            depth = common_prefix(strand.keys, keys, depth)
+            self.legs.append((strand, depth))
+            strand = strand.branches.get((depth, keys[depth])) if depth < len(keys) else None
+        self.depth = depth
+
+    def store(self) -> None:
+        """Add the unmatched rest of the prompt to the tree."""
+        strand, depth = self.legs[-1]
+        if depth == len(self.keys):
+            return
+        if depth == len(strand.keys) and not strand.branches:
+            strand.keys = self.keys
+            self.legs.pop()
+        else:
+            strand = strand.branches.setdefault((depth, self.keys[depth]), Strand(self.keys))
+        self.legs.append((strand, len(self.keys)))
+
+    def marks_at(self, depth: int) -> dict[int, Mark]:
+        """Return the marks of the strand that holds `depth`, which must be on the path."""
+        return next(strand.marks for strand, end in self.legs if depth <= end)

@@ -1,0 +1,1 @@
+"""Builds the Cutline site, and holds everything that touches a file, a process or a terminal."""
