@@ -2,7 +2,10 @@
 
 from pathlib import Path
 
+import cutline
+
 PACKAGE = Path(__file__).parent
+ENGINE = Path(cutline.__file__).parent
 
 
 def packaged_content() -> Path:

@@ -1,0 +1,84 @@
+"""The engine's one door in the browser: JSON in, JSON out.
+
+A request names a `part`: a figure, `picture` or `diagnose`. Each part's modules are imported on
+first use, because the worker downloads them only then.
+"""
+
+import json
+from collections.abc import Callable, Mapping
+from importlib import import_module
+from io import BufferedReader, RawIOBase
+from typing import Any
+
+from cutline.catalog import Catalog
+from cutline.figure import load_figure
+from cutline.player import Player
+
+
+class _Chunks(RawIOBase):
+    """A reader's file as a stream. `fill(buffer, offset)` is the worker's, and returns a count."""
+
+    def __init__(self, name: str, size: int, fill: Callable[[memoryview, int], int]) -> None:
+        self.name, self._size, self._fill, self._offset = name, size, fill, 0
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = 0) -> int:
+        self._offset = offset + (0, self._offset, self._size)[whence]
+        return self._offset
+
+    def readinto(self, buffer: Any) -> int:
+        count = self._fill(memoryview(buffer), self._offset)
+        self._offset += count
+        return count
+
+
+class Bridge:
+    """Answers the page's requests from one site's rules, prices and figure settings."""
+
+    def __init__(self, data: Mapping[str, Any]) -> None:
+        self.catalog = Catalog(data["rules"], data["prices"])
+        self._settings = data["figures"]
+        self._players: dict[str, Player] = {}
+
+    @classmethod
+    def from_json(cls, data: str) -> "Bridge":
+        """Start from the data as the worker downloads it."""
+        return cls(json.loads(data))
+
+    def player(self, name: str) -> Player:
+        """Return the player of a figure."""
+        if name not in self._players:
+            figure = load_figure(name)(self._settings.get(name, {}), self.catalog)
+            self._players[name] = Player(figure)
+        return self._players[name]
+
+    def prepare(self, part: str) -> None:
+        """Import a part now, so that its first answer is as quick as the rest."""
+        if part == "diagnose":
+            import_module("cutline.diagnose.page")
+        elif part != "picture":
+            self.player(part)
+
+    def answer(
+        self,
+        request_json: str,
+        files: Any = (),
+        progress: Callable[[float], None] = lambda _: None,
+    ) -> str:
+        """Answer one request. Each of `files` has a `name`, a `size` and `fill`."""
+        request = json.loads(request_json)
+        if request["part"] == "diagnose":
+            streams = [BufferedReader(_Chunks(f.name, f.size, f.fill), 1 << 22) for f in files]
+            page = import_module("cutline.diagnose.page")
+            return json.dumps(page.answer(request, streams, self.catalog, progress))
+        if request["part"] == "picture":
+            player = self.player(request["figure"])
+            state = player.state(player.open(request["trail"])[0])
+            draw = import_module("cutline.draw.picture").draw_picture
+            return json.dumps(draw(player.figure, state, request["title"]))
+        return json.dumps(self.player(request["part"]).frame(request["trail"]))

@@ -1,0 +1,70 @@
+"""A figure's state as a self-contained SVG file."""
+
+from textwrap import wrap
+from typing import Any
+
+from cutline.draw.markup import Markup, h
+from cutline.draw.theme import COLOURS, patterns, svg_css
+from cutline.figure import Figure
+
+_MARGIN, _LEADING = 32, 21
+_FONTS = "'Source Sans 3','Segoe UI',system-ui,-apple-system,Helvetica,Arial,sans-serif"
+
+
+def draw_picture(
+    figure: Figure[Any], state: Any, title: str, *, aspect: float | None = None
+) -> Markup:
+    """Draw a title, the readouts, the summary and its sentence. It follows the system's theme.
+
+    `aspect` fixes width over height, for a link preview.
+    """
+    summary, values, said = figure.summary(state), figure.values(state), figure.say(state)
+    lines = wrap(said, 92)
+    drawing_y = 128
+    words_y = drawing_y + summary.height + 30
+    height = words_y + _LEADING * len(lines) + 8
+    width = max(720, round(height * aspect)) if aspect else 720
+    height = round(width / aspect) if aspect else height
+    stats = (
+        h(
+            "g",
+            h("text", label, y=76),
+            h("text", values[name], y=105, class_="strong", style="font-size:28px"),
+            transform=f"translate({_MARGIN + index * 200})",
+        )
+        for index, (label, name) in enumerate(summary.stats)
+    )
+    light = svg_css(lambda name: COLOURS[name][0])
+    dark = svg_css(lambda name: COLOURS[name][1])
+    return h(
+        "svg",
+        h("title", f"{title}. {said}"),
+        h(
+            "style",
+            Markup(light if aspect else f"{light}@media(prefers-color-scheme:dark){{{dark}}}"),
+        ),
+        patterns(),
+        h("rect", width=width, height=height, rx=0 if aspect else 8, class_="paper"),
+        h("text", title, x=_MARGIN, y=46, class_="strong", style="font-size:21px"),
+        h("text", "Cutline", x=width - _MARGIN, y=105, class_="end"),
+        stats,
+        h(
+            "svg",
+            summary.drawing,
+            x=_MARGIN,
+            y=drawing_y,
+            width=width - 2 * _MARGIN,
+            height=summary.height,
+            overflow="visible",
+        ),
+        (
+            h("text", line, x=_MARGIN, y=words_y + _LEADING * index, style="font-size:14px")
+            for index, line in enumerate(lines)
+        ),
+        xmlns="http://www.w3.org/2000/svg",
+        width=width,
+        height=height,
+        viewBox=f"0 0 {width} {height}",
+        font_family=_FONTS,
+        role="img",
+    )

@@ -1,0 +1,152 @@
+"""The cost strip: a bar for each request, against a dashed line for the same with no cache."""
+
+from collections.abc import Callable, Sequence
+from decimal import Decimal
+from typing import NamedTuple
+
+from cutline.billing import Cost
+from cutline.draw.markup import Markup, h, join, share
+from cutline.draw.svg import box, canvas, line, stretched, text
+
+_FEWEST_SLOTS = 8
+_MOST_BOXES = 40
+"""Past this many requests a bar is too thin for a pattern, and each kind becomes one path."""
+_TOP, _FOOT = 20, 20
+_KINDS = ("read", "write", "uncached")
+
+
+class Bar(NamedTuple):
+    """What a request cost, and what it would have cost with no cache."""
+
+    read: float
+    write: float
+    uncached: float
+    no_cache: float
+    total: Decimal
+
+    @classmethod
+    def of(cls, cost: Cost, no_cache: Cost) -> "Bar":
+        """Make a bar from two bills. A storage fee is drawn as part of the write."""
+        parts = (cost.read, cost.write + cost.storage, cost.uncached, no_cache.total)
+        read, write, uncached, plain = map(float, parts)
+        return cls(read, write, uncached, plain, cost.total)
+
+
+def strip_marks(
+    bars: Sequence[Bar],
+    *,
+    height: int,
+    spell: Callable[[Decimal], str],
+    chosen: int | None = None,
+    name: str = "",
+) -> Markup:
+    """Draw the bars. `chosen` counts from 1; `name` gives the bars ids so that they animate."""
+    slots = max(len(bars), _FEWEST_SLOTS)
+    floor = height - _FOOT
+    tallest = max((max(sum(bar[:3]), bar.no_cache) for bar in bars), default=0) or 1
+    scale = (floor - _TOP) / tallest
+    marks = []
+    if chosen:
+        marks.append(box((chosen - 1) / slots, 0, 1 / slots, height, "panel"))
+    if len(bars) > _MOST_BOXES:
+        marks.append(stretched(_paths(bars, floor, scale), width=slots, height=height))
+    else:
+        marks += _boxes(bars, slots, floor, scale, name)
+    marks += _no_cache(bars, slots, floor, scale)
+    marks.append(line(0, floor + 0.5, 1, floor + 0.5, "axis"))
+    every = next(step for step in (1, 2, 5, 10, 25, 50, 100, slots) if slots <= step * 10)
+    for number in range(every, slots + 1, every):
+        x = (number - 0.5) / slots
+        kind = "small end" if x > 0.97 else "small mid"
+        marks.append(text(x, height - 5, str(number), kind=kind + " strong" * (number == chosen)))
+    if bars and slots == _FEWEST_SLOTS:
+        marks += _totals(bars, floor, scale, spell)
+    return join(marks)
+
+
+def draw_strip(
+    bars: Sequence[Bar],
+    *,
+    chosen: int,
+    items: str,
+    spell: Callable[[Decimal], str],
+    name: str,
+    height: int = 150,
+) -> Markup:
+    """Draw the strip under a slider that sends `inspect:N`. `items` describes the chosen bar."""
+    marks = strip_marks(bars, height=height, spell=spell, chosen=chosen, name=name)
+    slider = h(
+        "input",
+        id=f"{name}-slider",
+        type="range",
+        min=1,
+        max=len(bars),
+        value=chosen,
+        data_action="inspect",
+        aria_label="Request to itemise",
+        aria_valuetext=items,
+        style=f"width:{share(min(len(bars) / _FEWEST_SLOTS, 1))};--bars:{len(bars)}",
+    )
+    label = f"Cost of each of {len(bars)} requests, against its cost with no cache"
+    return h(
+        "div",
+        canvas(marks, height=height, label=label),
+        slider if len(bars) > 1 else None,
+        class_="strip",
+    )
+
+
+def _boxes(bars: Sequence[Bar], slots: int, floor: int, scale: float, name: str) -> list[Markup]:
+    groups = []
+    for index, bar in enumerate(bars):
+        top, boxes = float(floor), []
+        for kind, cost in zip(_KINDS, bar[:3], strict=True):
+            if cost:
+                top -= cost * scale
+                boxes.append(box((index + 0.16) / slots, top, 0.68 / slots, cost * scale, kind))
+        groups.append(h("g", boxes, id=f"{name}-bar-{index}" if name else None, class_="bar"))
+    return groups
+
+
+def _paths(bars: Sequence[Bar], floor: int, scale: float) -> list[Markup]:
+    paths, tops = [], [float(floor)] * len(bars)
+    for part, kind in enumerate(_KINDS):
+        steps = []
+        for index, bar in enumerate(bars):
+            if size := bar[:3][part] * scale:
+                tops[index] -= size
+                steps.append(f"M{index} {tops[index]:.1f}h.85v{size:.1f}h-.85z")
+        paths.append(h("path", d="".join(steps), class_=f"{kind}-flat"))
+    return paths
+
+
+def _no_cache(bars: Sequence[Bar], slots: int, floor: int, scale: float) -> list[Markup]:
+    """Draw the dashed line, and label it where there is room."""
+    if not bars:
+        return []
+    levels = [floor - bar.no_cache * scale for bar in bars]
+    if len(bars) <= _MOST_BOXES:
+        pieces = [(index, y, index + 1, y) for index, y in enumerate(levels)]
+    else:
+        stride = len(bars) // 10
+        ends = [(at, min(at + stride, len(bars) - 1)) for at in range(0, len(bars) - 1, stride)]
+        pieces = [(a, levels[a], b, levels[b]) for a, b in ends]
+    marks = [line(a / slots, y1, b / slots, y2, "dashed") for a, y1, b, y2 in pieces]
+    if len(bars) <= _FEWEST_SLOTS - 2:
+        return [*marks, text(len(bars) / slots, levels[-1] + 4, "no cache", kind="small", dx=6)]
+    key = line(0, 6, 0.06, 6, "dashed"), text(0.06, 10, "no cache", kind="small", dx=6)
+    return [*marks, *key]
+
+
+def _totals(
+    bars: Sequence[Bar], floor: int, scale: float, spell: Callable[[Decimal], str]
+) -> list[Markup]:
+    """Label the first and the last bar, clear of the dashed line."""
+    marks = []
+    for index in sorted({0, len(bars) - 1}) if len(bars) <= _FEWEST_SLOTS - 2 else ():
+        bar = bars[index]
+        top, dashes = floor - sum(bar[:3]) * scale, floor - bar.no_cache * scale
+        y = (min(top, dashes) if top - dashes < 20 else top) - 5
+        x = (index + 0.5) / _FEWEST_SLOTS
+        marks.append(text(x, y, spell(bar.total), kind="small mid strong"))
+    return marks

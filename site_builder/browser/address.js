@@ -1,0 +1,46 @@
+// Opens what the address's fragment names: `#scenario`, or `#figure/` and a link to a state.
+
+import { config } from "./config.js";
+import { on } from "./dom.js";
+
+/** @import {Figure} from "./figure.js" */
+
+/**
+ * @param {Map<string, Figure>} figures
+ * @param {boolean} scroll false in an embed, where scrolling would move the page around it
+ */
+export function followAddress(figures, scroll) {
+  // Without scripts, `#scenario` leads to its result in the prose. With them it leads to the
+  // figure, and the browser must not pull the page back.
+  for (const name of Object.keys(config.scenarios)) {
+    document.getElementById(name)?.removeAttribute("id");
+  }
+
+  function follow() {
+    const [name, ...rest] = location.hash.slice(1).split("/");
+    const scenario = Object.hasOwn(config.scenarios, name) ? config.scenarios[name] : undefined;
+    const figure = figures.get(scenario?.figure ?? name);
+    if (figure && (scenario || rest.length)) {
+      figure.go(scenario?.trail ?? [`link:${rest.join("/")}`]);
+      if (scroll) reveal(figure.element);
+    } else if (rest.length) {
+      [...figures.values()][0]?.tell("This link is incomplete or damaged.");
+    } else {
+      document.getElementById(name)?.closest("details")?.setAttribute("open", "");
+    }
+  }
+
+  addEventListener("hashchange", follow);
+  // A second click on a link changes no fragment, but should still restore its state.
+  on(document, "click", 'a[href^="#"]', (link) => {
+    if (link.getAttribute("href") === location.hash) setTimeout(follow);
+  });
+  follow();
+}
+
+/** @param {HTMLElement} element */
+function reveal(element) {
+  element.scrollIntoView();
+  element.tabIndex = -1;
+  element.focus({ preventScroll: true });
+}

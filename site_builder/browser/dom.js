@@ -1,0 +1,54 @@
+// Small helpers for finding and changing elements.
+
+/**
+ * @param {string} selector
+ * @param {ParentNode} [scope]
+ * @returns {HTMLElement[]}
+ */
+export const all = (selector, scope = document) =>
+  /** @type {HTMLElement[]} */ ([...scope.querySelectorAll(selector)]);
+
+/**
+ * Find an element that the templates always provide.
+ * @param {string} selector
+ * @param {ParentNode} [scope]
+ */
+export const one = (selector, scope = document) =>
+  /** @type {HTMLElement} */ (scope.querySelector(selector));
+
+/**
+ * Handle an event on whichever elements match now or later.
+ * @param {EventTarget} scope
+ * @param {string} type
+ * @param {string} selector
+ * @param {(element: HTMLElement, event: Event) => void} handle
+ */
+export function on(scope, type, selector, handle) {
+  scope.addEventListener(type, (event) => {
+    const element = event.target instanceof Element && event.target.closest(selector);
+    if (element) handle(/** @type {HTMLElement} */ (element), event);
+  });
+}
+
+/**
+ * Copy text, and say so on the button for a moment.
+ * @param {HTMLElement} button
+ * @param {string} text
+ * @returns {Promise<boolean>} whether the browser allowed it
+ */
+export async function copy(button, text) {
+  try {
+    await navigator.clipboard.writeText(text);
+  } catch {
+    return false;
+  }
+  button.dataset.label ??= button.textContent ?? "";
+  button.style.minWidth = `${button.offsetWidth}px`;
+  button.textContent = "Copied";
+  setTimeout(() => {
+    button.textContent = button.dataset.label ?? "";
+  }, 1500);
+  return true;
+}
+
+export const prefersStillness = () => matchMedia("(prefers-reduced-motion: reduce)").matches;

@@ -1,0 +1,87 @@
+// Reorders a ribbon's blocks by dragging a handle, with a mouse, a finger or a pen.
+// Only handles opt out of scrolling (touch-action), so a swipe anywhere else moves the page.
+
+import { all, on } from "./dom.js";
+
+const SLACK_PX = 6;
+/** @type {Record<string, number>} */
+const ARROWS = { ArrowLeft: -1, ArrowUp: -1, ArrowRight: 1, ArrowDown: 1 };
+
+/** @param {HTMLElement} handle */
+function neighbours(handle) {
+  const item = /** @type {HTMLElement} */ (handle.closest("li"));
+  const items = all(":scope > li", item.parentElement ?? item);
+  return { item, items, from: items.indexOf(item) };
+}
+
+/**
+ * @param {DOMRect} box
+ * @param {PointerEvent} point
+ */
+function distance(box, { pageX, pageY }) {
+  const x = Math.max(box.left - pageX, pageX - box.right, 0);
+  return Math.hypot(x, Math.max(box.top - pageY, pageY - box.bottom, 0));
+}
+
+/**
+ * @param {HTMLElement} figure
+ * @param {(action: string) => void} act
+ */
+export function enableReordering(figure, act) {
+  on(figure, "keydown", "button[data-block]", (handle, event) => {
+    const { items, from } = neighbours(handle);
+    const to = from + ARROWS[/** @type {KeyboardEvent} */ (event).key];
+    if (Number.isNaN(to)) return;
+    event.preventDefault();
+    if (items[to]) act(`move:${handle.dataset.block}:${to}`);
+  });
+  on(figure, "pointerdown", "button[data-block]", (handle, event) => {
+    const down = /** @type {PointerEvent} */ (event);
+    if (down.isPrimary && down.button === 0) follow(handle, down, act);
+  });
+}
+
+/**
+ * @param {HTMLElement} handle
+ * @param {PointerEvent} down
+ * @param {(action: string) => void} act
+ */
+function follow(handle, down, act) {
+  const { item, items, from } = neighbours(handle);
+  const boxes = items.map((each) => {
+    for (const animation of each.getAnimations()) animation.finish();
+    const { x, y, width, height } = each.getBoundingClientRect();
+    return new DOMRect(x + scrollX, y + scrollY, width, height);
+  });
+  const listening = new AbortController();
+  const options = { signal: listening.signal };
+  let to = from;
+  let dragged = false;
+
+  /** @param {PointerEvent} move */
+  function track(move) {
+    const [x, y] = [move.pageX - down.pageX, move.pageY - down.pageY];
+    dragged ||= Math.hypot(x, y) > SLACK_PX;
+    if (!dragged) return;
+    item.classList.add("dragged");
+    item.style.translate = boxes[0].top === boxes[1].top ? `${x}px 0` : `0 ${y}px`;
+    delete items[to].dataset.drop;
+    const distances = boxes.map((box) => distance(box, move));
+    to = distances.indexOf(Math.min(...distances));
+    if (to !== from) items[to].dataset.drop = to < from ? "before" : "after";
+  }
+
+  /** @param {PointerEvent} end */
+  function finish(end) {
+    listening.abort();
+    delete items[to].dataset.drop;
+    item.classList.remove("dragged");
+    item.removeAttribute("style");
+    if (end.type === "pointerup" && to !== from) act(`move:${handle.dataset.block}:${to}`);
+  }
+
+  handle.setPointerCapture(down.pointerId);
+  addEventListener("pointermove", track, options);
+  addEventListener("pointerup", finish, options);
+  addEventListener("pointercancel", finish, options);
+}

@@ -1,0 +1,46 @@
+// Brings the article, or an embed, to life. The page is complete without it.
+
+import { followAddress } from "./address.js";
+import { markStalePrices } from "./config.js";
+import { all } from "./dom.js";
+import { enableEmbed } from "./embed.js";
+import { obstacle, startEarly } from "./engine.js";
+import { enableExperiments } from "./experiments.js";
+import { Figure } from "./figure.js";
+import { enableReading } from "./reading.js";
+import { fetchRecording } from "./recordings.js";
+import { enableSharing } from "./share.js";
+
+const figures = new Map(all("[data-figure]").map((element) => [element.id, new Figure(element)]));
+const [first] = figures.values();
+const embedded = document.body.classList.contains("embed");
+
+markStalePrices();
+if (embedded) enableEmbed();
+else {
+  enableExperiments(figures);
+  enableSharing(figures);
+  enableReading();
+}
+
+if (obstacle()) {
+  document.documentElement.classList.add("still");
+  first?.tell("");
+} else {
+  followAddress(figures, !embedded);
+  const nearby = new IntersectionObserver(
+    (entries) => {
+      for (const { target, isIntersecting } of entries) {
+        if (isIntersecting) fetchRecording(target.id, "presses");
+      }
+    },
+    { rootMargin: "100% 0px" },
+  );
+  for (const { element } of figures.values()) nearby.observe(element);
+  if (first && !embedded) {
+    // After first paint, and after the answers that a first press needs.
+    fetchRecording(first.name, "presses").then(() =>
+      requestAnimationFrame(() => setTimeout(() => startEarly(first.name))),
+    );
+  }
+}

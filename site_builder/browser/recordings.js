@@ -1,0 +1,40 @@
+// The engine's own answers, recorded by the build, for use until Python can give them itself.
+
+import { config, root } from "./config.js";
+
+/** @typedef {{html: string, link: string | null, notice: string}} Frame */
+
+/** @type {Map<string, Promise<Record<string, Frame>>>} */
+const files = new Map();
+
+/**
+ * @param {string} figure
+ * @param {"presses" | "guided"} kind
+ */
+export function fetchRecording(figure, kind) {
+  const path = config.figures[figure][kind];
+  const file =
+    files.get(path) ??
+    fetch(new URL(path, root))
+      .then((response) => response.json())
+      .catch(() => {
+        files.delete(path); // Python can answer instead, and the next press tries again.
+        return {};
+      });
+  files.set(path, file);
+  return file;
+}
+
+/**
+ * @param {string} figure
+ * @param {string[]} trail
+ * @returns {Promise<Frame | undefined>}
+ */
+export async function recorded(figure, trail) {
+  const key = trail.join(" ");
+  const isGuided = Object.values(config.scenarios).some(
+    (scenario) => scenario.figure === figure && trail.every((a, i) => a === scenario.trail[i]),
+  );
+  const pressed = trail.length < 2 ? (await fetchRecording(figure, "presses"))[key] : undefined;
+  return pressed ?? (isGuided ? (await fetchRecording(figure, "guided"))[key] : undefined);
+}

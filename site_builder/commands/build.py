@@ -1,0 +1,38 @@
+"""`cutline build`."""
+
+import sys
+from argparse import Namespace
+from datetime import UTC, date, datetime
+from pathlib import Path
+
+from cutline.draw.dated import STALE_AFTER_DAYS
+from cutline.errors import InputError
+from site_builder.build import build_site
+from site_builder.locations import default_content
+from site_builder.output import check_target, write_site
+from site_builder.shapes import site_address
+from site_builder.weight import describe_weight
+
+
+def run(options: Namespace) -> int:
+    """Build the site once."""
+    try:
+        base_url = site_address(options.base_url or "")
+    except ValueError as error:
+        raise InputError(f"--base-url: {error}.") from None
+    if not build(options.content or default_content(), options.out, base_url):
+        print("Before you publish, pass --base-url: link previews and the sitemap need it.")
+    return 0
+
+
+def build(folder: Path, out: Path, base_url: str = "") -> str:
+    """Build, write and report. Return the site's address, if it has one."""
+    check_target(out)
+    files, content = build_site(folder, base_url)
+    write_site(files, out)
+    print(f"Built {out}\n{describe_weight(files)}", flush=True)
+    priced = date.fromisoformat(content.engine_data["prices"]["date"])
+    if (age := (datetime.now(UTC).date() - priced).days) > STALE_AFTER_DAYS:
+        fix = "Upgrade genai-prices, then run `cutline prices`."
+        print(f"Warning: the prices are {age} days old. {fix}", file=sys.stderr)
+    return content.site.base_url

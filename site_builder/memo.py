@@ -1,0 +1,50 @@
+"""Keeps slow build steps on disk, keyed by everything that they depend on."""
+
+import os
+import pickle
+from collections.abc import Callable, Iterable
+from hashlib import sha256
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+from typing import TypeVar
+
+from platformdirs import user_cache_path
+
+Result = TypeVar("Result")
+_KEPT = 12
+
+
+def cache_folder() -> Path:
+    """Return the folder that holds npm's packages and earlier results. It is safe to delete."""
+    folder = Path(os.environ.get("CUTLINE_CACHE") or user_cache_path("cutline")).resolve()
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder
+
+
+def digest(*parts: str | bytes) -> str:
+    """Hash text and bytes."""
+    encoded = (part.encode() if isinstance(part, str) else part for part in parts)
+    return sha256(b"".join(sha256(part).digest() for part in encoded)).hexdigest()
+
+
+def files_digest(paths: Iterable[Path]) -> str:
+    """Hash the names and contents of files."""
+    return digest(*(part for path in sorted(paths) for part in (path.name, path.read_bytes())))
+
+
+def remembered(kind: str, key: str, make: Callable[[], Result]) -> Result:
+    """Return what `make` gave for this key before, or call it now."""
+    folder = cache_folder() / kind
+    folder.mkdir(exist_ok=True)
+    path = folder / f"{key}.pickle"
+    if path.exists():
+        path.touch()
+        result: Result = pickle.loads(path.read_bytes())
+        return result
+    result = make()
+    with NamedTemporaryFile(dir=folder, delete=False) as draft:
+        pickle.dump(result, draft)
+    Path(draft.name).replace(path)
+    for old in sorted(folder.glob("*.pickle"), key=lambda p: p.stat().st_mtime)[:-_KEPT]:
+        old.unlink(missing_ok=True)
+    return result

@@ -1,0 +1,1 @@
+"""The Python runtime that readers download: Pyodide, with only the modules that it needs."""

@@ -1,0 +1,36 @@
+"""Adds the runtime's files to the site, and tells the page where they are."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from site_builder import npm
+from site_builder.files import Files
+from site_builder.runtime.bytecode import archives
+
+
+def add_runtime(
+    files: Files, worker: str, data: Mapping[str, Any], trials: Mapping[str, list[Any]]
+) -> dict[str, Any]:
+    """Return what `browser/worker.js` calls a Manifest. Its names are relative to `assets/`."""
+    pyodide = npm.packages() / "pyodide"
+
+    def add(name: str, content: bytes) -> dict[str, Any]:
+        # A host's Content-Length is wrong or absent under compression, so sizes are recorded here.
+        return {"name": files.asset(name, content).removeprefix("assets/"), "size": len(content)}
+
+    parts = {
+        part: add(f"python-{part}.bin", content) for part, content in archives(data, trials).items()
+    }
+    lock = json.loads((pyodide / "pyodide-lock.json").read_bytes())
+    return {
+        "worker": worker,
+        "wasm": add("pyodide.wasm", (pyodide / "pyodide.asm.wasm").read_bytes()),
+        # Many servers have no content type for .mjs.
+        "glue": add("pyodide.js", (pyodide / "pyodide.asm.mjs").read_bytes()),
+        "library": add("python-library.zip", (pyodide / "python_stdlib.zip").read_bytes()),
+        "data": add("engine-data.json", json.dumps(data, separators=(",", ":")).encode()),
+        "lock": {"info": lock["info"], "packages": {}},
+        "core": parts.pop("core"),
+        "parts": parts,
+    }

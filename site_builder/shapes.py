@@ -1,0 +1,120 @@
+"""What each settings file may hold. docs/writing.md describes them for publishers."""
+
+import datetime
+import re
+from dataclasses import dataclass, field
+from typing import Annotated
+
+from pydantic import AfterValidator, Field
+
+Rate = Annotated[float, Field(ge=0)]
+
+
+def site_address(url: str) -> str:
+    """Check the address at which a site is published, and end it with a slash."""
+    if url and not re.fullmatch(r"https?://[^\s/?#\"<>]+(/[^\s?#\"<>]*)?", url):
+        raise ValueError(f'"{url}" is not an address such as https://example.org/caching/')
+    return url and url.rstrip("/") + "/"
+
+
+@dataclass(frozen=True)
+class Site:
+    """`site.toml`."""
+
+    title: str
+    lede: str
+    description: str
+    author: str
+    published: datetime.date
+    language: str = "en"
+    base_url: Annotated[str, AfterValidator(site_address)] = ""
+
+
+@dataclass(frozen=True)
+class Placard:
+    """The settings in `figures.toml` that every figure has."""
+
+    title: str
+    embed_height: Annotated[int, Field(gt=0)]
+
+
+@dataclass(frozen=True)
+class Choice:
+    """One answer that a reader may guess."""
+
+    label: str
+    reply: str
+
+
+@dataclass(frozen=True)
+class Guess:
+    """A question asked before a scenario runs."""
+
+    question: str
+    choices: Annotated[list[Choice], Field(min_length=2)]
+
+
+@dataclass(frozen=True)
+class Scenario:
+    """A table in `scenarios.toml`."""
+
+    figure: str
+    title: str
+    actions: str
+    guess: Guess | None = None
+
+    @property
+    def trail(self) -> list[str]:
+        """The actions one by one: `send*6` is six of them."""
+        runs = (re.fullmatch(r"(.*?)(?:\*(\d{1,3}))?", word) for word in self.actions.split())
+        return [run[1] for run in runs if run for _ in range(int(run[2] or 1))]
+
+
+@dataclass(frozen=True)
+class Rates:
+    """Dollars per million tokens."""
+
+    input: Annotated[float, Field(gt=0)] | None = None
+    read: Rate | None = None
+    write: Rate | None = None
+    write_long: Rate | None = None
+    output: Rate | None = None
+    storage_hour: Rate | None = None
+
+
+@dataclass(frozen=True)
+class Tier(Rates):
+    """The rates for a request longer than `tokens`."""
+
+    tokens: int | None = None
+
+
+@dataclass(frozen=True)
+class PriceRow(Rates):
+    """One model's rates."""
+
+    above: Tier | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Override(PriceRow):
+    """Rates that replace the exported ones, and where they come from."""
+
+    source: str
+
+
+@dataclass(frozen=True)
+class PriceSettings:
+    """`prices.toml`."""
+
+    export: dict[str, list[str]]
+    override: dict[str, Override] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class PriceTable:
+    """`prices.json`."""
+
+    date: datetime.date
+    source: str
+    models: dict[str, PriceRow]

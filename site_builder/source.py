@@ -1,0 +1,91 @@
+"""A publisher's file, and errors that point into it."""
+
+import json
+import re
+import tomllib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import TypeAdapter, ValidationError
+
+from cutline.errors import InputError, unknown
+
+Shape = TypeVar("Shape")
+Keys = tuple[str | int, ...]
+
+
+@dataclass(frozen=True)
+class Source:
+    """The text of one file."""
+
+    path: Path
+    text: str
+
+    @classmethod
+    def read(cls, path: Path) -> "Source":
+        """Read a file."""
+        try:
+            return cls(path, path.read_text(encoding="utf-8-sig"))
+        except FileNotFoundError:
+            hint = "`cutline init DIR` makes a complete content folder."
+            raise InputError(f"{path}: this file is missing. {hint}") from None
+        except UnicodeDecodeError as error:
+            line = error.object[: error.start].count(b"\n") + 1
+            raise InputError(f"{path}:{line}: this is not UTF-8. Save it as UTF-8.") from None
+
+    def error_at(self, offset: int, problem: object) -> InputError:
+        """Return an error that names the line holding a character."""
+        return InputError(f"{self.path}:{self.text.count(chr(10), 0, offset) + 1}: {problem}")
+
+    def error(self, keys: Keys, problem: object) -> InputError:
+        """Return an error that names the line of a setting, or of as much of its path as exists."""
+        offset = start = 0
+        for key in keys:
+            if isinstance(key, int):  # One of a list of tables, whose header was just found.
+                header = re.compile(r"\[\[.*\]\]").match(
+                    self.text, self.text.rfind("\n", 0, offset) + 1
+                )
+                for _ in range(key if header else 0):
+                    offset = start = (
+                        max(self.text.find(header[0], start) + 2, start) if header else 0
+                    )
+                continue
+            name = re.compile(rf'^[^#\n]*?(?<![\w-])({re.escape(key)})"?\s*[\].=:"]', re.MULTILINE)
+            line_start = self.text.rfind("\n", 0, start) + 1
+            if found := name.search(self.text, line_start):
+                offset, start = found.span(1)
+        return self.error_at(offset, problem)
+
+    def data(self) -> dict[str, Any]:
+        """Parse the file as TOML or JSON, going by its name."""
+        try:
+            parse = json.loads if self.path.suffix == ".json" else tomllib.loads
+            return parse(self.text)
+        except (tomllib.TOMLDecodeError, json.JSONDecodeError) as error:
+            found = re.search(r"line (\d+)", str(error))
+            line = found[1] if found else self.text.count("\n") + 1
+            hint = "Check the quotes, commas and brackets here; numbers take no commas."
+            raise InputError(f"{self.path}:{line}: {error}. {hint}") from None
+
+    def checked(self, shape: type[Shape], value: object, keys: Keys = ()) -> Shape:
+        """Return `value`, found at `keys`, as an instance of `shape`."""
+        adapter = TypeAdapter(shape)
+        try:
+            return adapter.validate_json(
+                json.dumps(value, default=str), strict=True, extra="forbid"
+            )
+        except ValidationError as error:
+            # A misspelt name is both unexpected and missing. The first says more.
+            fault = min(error.errors(), key=lambda fault: fault["type"] == "missing")
+            where = (*keys, *fault["loc"])
+            name = ".".join(map(str, where))
+            problem: object = f"{name}: {fault['msg'].removeprefix('Value error, ')}."
+            if fault["type"] == "missing":
+                problem = f'"{name}" is missing. Add it.'
+            elif fault["type"] in ("extra_forbidden", "unexpected_keyword_argument"):
+                schema = adapter.json_schema()
+                tables = (schema, *schema.get("$defs", {}).values())
+                known = {field for table in tables for field in table.get("properties", ())}
+                problem = unknown("setting", str(where[-1]), known - {where[-1]})
+            raise self.error(where, problem) from None

@@ -1,0 +1,93 @@
+"""The price and rule tables, as Markdown, so that the page and its plain copy share them."""
+
+from collections.abc import Iterable, Sequence
+
+from cutline import spell
+from cutline.catalog import Catalog, title
+from cutline.draw.dated import dated
+from cutline.errors import unknown
+from cutline.rules import Rules
+from site_builder.quotes import price_values
+
+
+def _table(head: Sequence[str], rows: Iterable[Sequence[str]], *, numeric: bool) -> str:
+    rule = [":--", *["--:" if numeric else ":--"] * (len(head) - 1)]
+    return "\n".join(f"| {' | '.join(row)} |" for row in (head, rule, *rows))
+
+
+def price_table(catalog: Catalog, models: Sequence[str]) -> tuple[str, str]:
+    """Return the table of the models named, and the note under it."""
+    rows, tiers, sources = [], dict[int, list[str]](), {}
+    for model in models:
+        rules, price = catalog.model(model)
+        values = price_values(catalog, model)
+        rates = [values.get(name, spell.DASH) for name in ("input", "read", "write", "long-write")]
+        minimum = spell.whole(rules.minimum) if rules.minimum else spell.DASH
+        rows.append([title(model), *rates, values["output"], minimum])
+        if price.above:
+            multiple = spell.exact(spell.rounded(price.above[1].input / price.input, 2))
+            tiers.setdefault(price.above[0], []).append(f"{title(model)} ({multiple}×)")
+        if price.source:
+            sources[price.source] = price.source.removeprefix("https://").partition("/")[0]
+    head = ["Model", "Input", "Read", "Write", "Long write", "Output", "Minimum prefix"]
+    cited = [
+        f"[{name}]({url})" if url.startswith("https://") else url for url, name in sources.items()
+    ]
+    note = [
+        f"Dollars per million tokens. {dated(catalog.prices_date)} Source: {catalog.prices_source}"
+        + (f", with additions from {' and '.join(cited)}." if cited else "."),
+        "A dash under Write means that a miss costs the plain input rate.",
+        *(
+            f"Past {tokens:,} input tokens, input costs more on {', '.join(names)}."
+            for tokens, names in tiers.items()
+        ),
+    ]
+    return _table(head, rows, numeric=True), " ".join(note)
+
+
+def rules_table(catalog: Catalog, names: Sequence[str]) -> tuple[str, str]:
+    """Return the table of the rules named, and the note under it."""
+    chosen = _chosen(catalog, names)
+    rows = (
+        [
+            f"[{rules.title}]({rules.source})",
+            _ending(rules),
+            " or ".join(map(spell.duration, rules.lifetimes_s)) or "Until evicted",
+        ]
+        for rules in chosen
+    )
+    rows_marked = (
+        [*row[:2], row[2] + " (assumed)" * rules.approximate]
+        for row, rules in zip(rows, chosen, strict=True)
+    )
+    note = f"Rules as of {min(rules.date for rules in chosen)}. Each name links to its source."
+    return _table(["Cache", "A read can end", "Lifetime"], rows_marked, numeric=False), note
+
+
+def assumptions_list(catalog: Catalog, names: Sequence[str]) -> tuple[str, str]:
+    """Return what the model assumes where a provider's documents are silent."""
+    items = (
+        f"- **{rules.title}.** {' '.join(rules.assumptions)}" for rules in _chosen(catalog, names)
+    )
+    return "\n".join(items), ""
+
+
+def _chosen(catalog: Catalog, names: Sequence[str]) -> list[Rules]:
+    for name in names:
+        if name not in catalog.rules:
+            raise unknown("rules", name, catalog.rules)
+    return [catalog.rules[name] for name in names or catalog.rules if name != "teaching"]
+
+
+def _ending(rules: Rules) -> str:
+    if rules.bills_storage:
+        return "At the end of a cache that you created, and pay to store"
+    if rules.match == "breakpoint":
+        placer = "; one is placed for you" if rules.implicit_breakpoint else ""
+        return f"At a breakpoint that an earlier request wrote{placer}"
+    if rules.match == "unit":
+        return "At the end of an earlier request, or of a prefix seen twice"
+    return f"At a multiple of {rules.step} tokens" if rules.step > 1 else "Not published"
+
+
+TABLES = {"prices": price_table, "rules": rules_table, "assumptions": assumptions_list}

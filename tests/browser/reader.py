@@ -1,0 +1,43 @@
+"""What a reader does and sees, for the browser tests."""
+
+from pathlib import Path
+
+from playwright.sync_api import expect
+
+DESKTOP = {"width": 1366, "height": 768}
+PHONE = {"width": 390, "height": 844}
+SAVE_DATA = "Object.defineProperty(navigator, 'connection', {value: {saveData: true}})"
+_ROOT = Path(__file__).parents[2]
+_WCAG = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa", "best-practice"]
+
+
+def engine_is(page, status):
+    expect(page.locator("html")).to_have_attribute("data-engine", status)
+
+
+def settled(page):
+    expect(page.locator('[aria-busy="true"]')).to_have_count(0)
+
+
+def press(page, *names, figure="simulator"):
+    for name in names:
+        page.locator(f"#{figure}").get_by_role("button", name=name, exact=True).click()
+
+
+def stats(page, figure="simulator"):
+    """Wait for the answer, then read the readouts."""
+    settled(page)
+    return page.locator(f"#{figure} [data-stat]").evaluate_all(
+        "all => Object.fromEntries(all.map(e => [e.dataset.stat, e.textContent]))"
+    )
+
+
+def axe_violations(page):
+    page.evaluate((_ROOT / "node_modules/axe-core/axe.min.js").read_text(encoding="utf-8"))
+    results = page.evaluate("tags => axe.run({runOnly: tags, preload: false})", _WCAG)
+    return [(v["id"], [node["html"] for node in v["nodes"][:3]]) for v in results["violations"]]
+
+
+def layout_faults(page):
+    """List sideways scroll, labels that are tiny, clipped or overlapping, and small targets."""
+    return page.evaluate((Path(__file__).parent / "layout-faults.js").read_text() + "faults()")
