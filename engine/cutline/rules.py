@@ -53,6 +53,9 @@ class Rules:
     one_entry: bool = False
     """Each request replaces whatever was stored."""
 
+    token_factor: float = 1
+    """Tokens that this model makes of a text, for each one that most models make."""
+
     approximate: bool = False
     """The provider promises no hit or publishes no exact rule, so a prediction is an estimate."""
     assumptions: tuple[str, ...] = ()

@@ -1,0 +1,91 @@
+"""A prompt's content, as blocks that are the same object exactly when they render the same.
+
+A log repeats itself: each request holds most of the one before. Every distinct block is therefore
+kept once, and comparing two prompts is comparing two tuples of pointers.
+"""
+
+import json
+from enum import IntEnum
+from operator import attrgetter
+from typing import Any
+
+PIECE = 512
+"""Characters in a piece. Blocks that differ in one place share the rest of their pieces."""
+BYTES_PER_TOKEN = 4
+
+
+class Level(IntEnum):
+    """The parts of a prompt, in rendered order."""
+
+    TOOLS = 0
+    SYSTEM = 1
+    MESSAGES = 2
+
+
+class Block:
+    """A tool, a text, a tool call or result, or an attachment."""
+
+    __slots__ = ("kind", "level", "pieces", "role", "tokens")
+
+    def __init__(
+        self, level: Level, role: str, kind: str, pieces: tuple[str, ...], tokens: int
+    ) -> None:
+        self.level, self.role, self.pieces, self.tokens = level, role, pieces, tokens
+        self.kind = kind
+        """One of text, tool, call, result, thinking, media and other."""
+
+    @property
+    def text(self) -> str:
+        """The text of a text block, and the JSON of any other."""
+        return "".join(self.pieces)
+
+    @property
+    def value(self) -> Any:
+        """The block as JSON holds it, without what the provider does not render."""
+        return {"text": self.text} if self.kind == "text" else json.loads(self.text)
+
+
+Blocks = tuple[Block, ...]
+tokens_of = attrgetter("tokens")
+level_of = attrgetter("level")
+
+
+def total(blocks: Blocks | list[Block]) -> int:
+    """Add up the estimated tokens of some blocks."""
+    return sum(map(tokens_of, blocks))
+
+
+def estimate(text: str) -> int:
+    """Estimate tokens from bytes, which track them across scripts better than characters do."""
+    size = len(text) if text.isascii() else len(text.encode(errors="replace"))
+    return -(-size // BYTES_PER_TOKEN)
+
+
+def newest_turn(blocks: Blocks) -> int:
+    """Return the position after the model's last reply, or where messages begin."""
+    position = len(blocks)
+    while position and blocks[position - 1].level is Level.MESSAGES:
+        if blocks[position - 1].role == "assistant":
+            break
+        position -= 1
+    return position
+
+
+class Shelf:
+    """Every distinct block of a log."""
+
+    def __init__(self) -> None:
+        self._pieces: dict[str, str] = {}
+        self._blocks: dict[tuple[Level, str, str], dict[tuple[str, ...], Block]] = {}
+
+    def block(self, level: Level, role: str, kind: str, text: str, extra_tokens: int = 0) -> Block:
+        """Return the one block with this content."""
+        pieces: tuple[str, ...] = (text,)
+        if len(text) > PIECE:
+            cut = [text[start : start + PIECE] for start in range(0, len(text), PIECE)]
+            pieces = tuple(map(self._pieces.setdefault, cut, cut))
+        alike = self._blocks.setdefault((level, role, kind), {})
+        block = alike.get(pieces)
+        if block is None:
+            block = alike[pieces] = Block(level, role, kind, pieces, estimate(text) + extra_tokens)
+        return block

@@ -1,0 +1,22 @@
+"""The most that one diagnosis takes on, set well above what a provider accepts in a request."""
+
+from cutline.errors import InputError
+
+VALUE_CHARACTERS = 256_000_000
+"""One JSON value. The items of an outer array, like the lines of a log, count separately."""
+DEPTH = 200
+PAGE_BYTES = 1_000_000_000
+"""Everything given to the page at once. The command has no such limit."""
+
+
+def too_deep(where: str) -> InputError:
+    """Return the refusal for JSON that nests past the limit."""
+    return InputError(f"{where}: JSON nested more than {DEPTH} levels deep is not read.")
+
+
+def too_long(where: str) -> InputError:
+    """Return the refusal for a single value past the limit."""
+    return InputError(
+        f"{where}: one JSON value is longer than {VALUE_CHARACTERS // 1_000_000} million "
+        "characters. Save the log as JSON Lines, one request a line."
+    )

@@ -1,0 +1,57 @@
+"""Reads the ways in which logs write a time. A time with no zone is taken as UTC."""
+
+import re
+from datetime import UTC, datetime
+from typing import Any
+
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_LAST_SECOND = 1e11
+_NUMBER = re.compile(r"(?:/Date\()?(\d+(?:\.\d+)?)(?:\)/)?")
+_CLOCK = re.compile(
+    r"T?(\d\d?):(\d\d)(?::(\d\d(?:[.,]\d+)?))?\s*([AP]M)?\s*(?:Z|UTC|GMT)?\s*([+-]\d\d:?\d\d)?",
+    re.IGNORECASE,
+)
+
+
+def seconds(value: Any) -> float:
+    """Return seconds since 1970, or raise `ValueError` for what is unreadable or ambiguous."""
+    text = str(value).strip()
+    if number := _NUMBER.fullmatch(text):
+        count = float(number[1][:32])
+        while count >= _LAST_SECOND:  # Milliseconds, microseconds or nanoseconds.
+            count /= 1000
+        return count
+    try:
+        moment = datetime.fromisoformat(text)
+    except ValueError:
+        return _written_out(text[:100])
+    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+
+
+def day(time_s: float) -> str:
+    """Write the UTC date of a time."""
+    return datetime.fromtimestamp(time_s, UTC).date().isoformat()
+
+
+def _written_out(text: str) -> float:
+    """Read `Tue, 17 Nov 2026 09:00:00 GMT`, `2026/11/17 09:00` or `11/17/2026 9:00:00 AM`."""
+    clock = _CLOCK.search(text)
+    date = text.replace(clock[0], " ") if clock else text
+    hour, minute, second, half, zone = clock.groups("") if clock else ("0", "0", "", "", "")
+    hours = int(hour) % 12 + 12 * (half.upper() == "PM") if half else int(hour)
+    year, month, day_of_month = _date(date)
+    start = f"{year:04}-{month:02}-{day_of_month:02}T{hours:02}:{minute:0>2}{zone or 'Z'}"
+    return datetime.fromisoformat(start).timestamp() + float(second.replace(",", ".") or 0)
+
+
+def _date(text: str) -> tuple[int, int, int]:
+    numbers = [int(number) for number in re.findall(r"\d+", text)]
+    named = [index for index, name in enumerate(_MONTHS, 1) if name in text.lower()]
+    if named and len(numbers) == 2:
+        return max(numbers), named[0], min(numbers)
+    one, two, three = numbers
+    if one > 31:
+        return one, two, three
+    if one != two and max(one, two) <= 12:
+        raise ValueError("day and month could be either way round")
+    return three, min(one, two), max(one, two)

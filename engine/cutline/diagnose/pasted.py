@@ -1,0 +1,88 @@
+"""Reads the two notations that people paste besides JSON: `curl` commands and Python dicts.
+
+Each reader takes the text so far, where to start, and whether that is all the text. It returns a
+value and where it ended, or raises `EOFError` to ask for more, or `ValueError`.
+"""
+
+import ast
+import json
+import re
+import warnings
+from typing import Any
+
+# `shlex` knows neither $'...', which browsers write, nor here-documents.
+_SHELL = re.compile(
+    r"""(?P<gap>(?:[ \t]|[\\^`][ \t]*\n)+)
+    | <<-?[ ]*['"]?(?P<tag>\w+)['"]?[^\n]*\n(?P<here>.*?)\n[ \t]*(?P=tag)\b
+    | \$'(?P<ansi>(?:[^'\\]++|\\.)*+)'
+    | '(?P<single>[^']*)'
+    | "(?P<double>(?:[^"\\]++|\\.)*+)"
+    | \\(?P<escaped>.)
+    | (?P<plain>[^\s'"\\$<]+|[$<])""",
+    re.VERBOSE | re.DOTALL,
+)
+_PYTHON = re.compile(r"""[{}]|'(?:[^'\\\n]++|\\.)*+'|"(?:[^"\\\n]++|\\.)*+"|['"]|\n(?=\{)""")
+_BODY = re.compile(r"(?:-d|--(?:data[a-z-]*|json)=)?\s*(\{.*)", re.DOTALL)
+
+
+def curl_command(text: str, start: int, final: bool) -> tuple[Any, int]:
+    """Return the URL and body of a command. Its headers, which hold keys, are dropped here."""
+    words, at = [""], start
+    while piece := _SHELL.match(text, at):
+        at, kind = piece.end(), piece.lastgroup or ""
+        if kind in ("gap", "here"):
+            words.append("")
+        words[-1] += "" if kind == "gap" else _unquoted(kind, piece[kind])
+    if not final and (text[at : at + 1] != "\n" or any(word[:2] == "<<" for word in words)):
+        raise EOFError
+    url = next((word for word in words if word.startswith(("http://", "https://"))), "")
+    for word in words:
+        if body := _BODY.match(word):
+            return {"url": url, "request": json.loads(body[1], strict=False)}, at
+    raise ValueError("no body")
+
+
+def _unquoted(kind: str, text: str) -> str:
+    if kind == "ansi":
+        return text.encode("latin-1", "backslashreplace").decode("unicode_escape")
+    return re.sub(r'\\(["\\$`])', r"\1", text) if kind == "double" else text
+
+
+def python_literal(text: str, start: int, final: bool) -> tuple[Any, int]:
+    """Return a dict as `print` or `pprint` wrote it. Nothing in it is run."""
+    depth = 0
+    for token in _PYTHON.finditer(text, start):
+        if token[0] in ("'", '"', "\n"):
+            raise ValueError("unclosed")
+        depth += (token[0] == "{") - (token[0] == "}")
+        if depth == 0:
+            return _evaluate(text[start : token.end()]), token.end()
+    raise ValueError("unclosed") if final else EOFError
+
+
+def _evaluate(source: str) -> Any:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return _data(ast.parse(source, mode="eval").body)
+    except (SyntaxError, TypeError) as error:
+        raise ValueError("not a literal") from error
+
+
+def _data(node: ast.expr | None) -> Any:
+    """Read a literal as JSON would hold it, and an SDK's `TextBlock(text=...)` as a dict."""
+    match node:
+        case ast.Dict(keys, values):
+            return {str(_data(key)): _data(value) for key, value in zip(keys, values, strict=True)}
+        case ast.List(items) | ast.Tuple(items):
+            return [_data(item) for item in items]
+        case ast.Call(keywords=fields):
+            return {str(field.arg): _data(field.value) for field in fields}
+        case ast.Name("true" | "false" | "null" | "NOT_GIVEN" as name):
+            return {"true": True, "false": False}.get(name)
+        case ast.Constant(bytes() as data):
+            return data.hex()
+        case ast.Constant(str() | int() | float() | None as value):
+            return value
+        case ast.UnaryOp(ast.USub(), ast.Constant(int() | float() as number)):
+            return -number
+    raise ValueError("not a literal")

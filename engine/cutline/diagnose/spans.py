@@ -1,0 +1,135 @@
+"""Says what kind of thing differs between two texts, and shows it."""
+
+import json
+import re
+from typing import Any, NamedTuple
+
+from cutline.diagnose.causes import Cause
+from cutline.diagnose.overlap import common_ends
+
+_CONTEXT = 44
+_LONGEST_SHOWN = 72
+_WINDOW = 160
+_MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}\.?"
+_MOMENT = rf"""(?:
+    \d{{4}}[-/.年]\d\d?[-/.月]\d\d?日? | \d\d?[-/.]\d\d?[-/.]\d{{4}} | \d\d?/\d\d?/\d\d
+  | T?\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?:\s?[AaPp]\.?[Mm]\b)?(?:Z|\s?[+-]\d\d:?\d\d)?
+  | \d\d?\s?[AaPp][Mm]\b | 20\d{{6}}[T_-]?\d{{4,6}}Z? | 1[5-9]\d{{8}}(?:\d{{3}}){{0,3}}(?:\.\d+)?\b
+  | {_MONTH}\s+\d\d?(?:st|nd|rd|th)?\b(?:,?\s\d{{4}})?
+  | (?:\d\d?(?:st|nd|rd|th)?[\s-](?:of\s)?)?{_MONTH},?[\s-]\d{{4}} | \d\d?\s{_MONTH}
+  | (?:Mon|Tues?|Wed(?:nes)?|Thu(?:rs)?|Fri|Sat(?:ur)?|Sun)(?:day)?\b
+)"""
+_VOLATILE = re.compile(
+    rf"""(?<![0-9A-Za-z])(?:
+    (?P<uuid>[0-9a-fA-F]{{8}}(?:-[0-9a-fA-F]{{4}}){{3}}-[0-9a-fA-F]{{12}})
+  | (?P<time>{_MOMENT}(?:(?:,?\s+(?:at\s)?)?{_MOMENT})*)
+  | (?P<id>0x[0-9a-f]{{6,}} | (?=[0-9a-f]*\d)[0-9a-f]{{7,}}\b(?<![0-9]{{7}}) | [0-9a-f]{{12,}}\b
+      | (?=[A-Za-z]*\d)(?=\d*[A-Za-z])[0-9A-Za-z]{{10,}} | tmp[a-z0-9_]{{8}}\b
+      | (?:call|toolu|tooluse|msg|req|resp|run|sess|fc|rs)[_-][\w-]{{6,}}
+      | (?i:cch=|nonce\W{{1,4}}|(?:request|session|trace|run|correlation)[ _-]?id\W{{1,4}})[\w-]+)
+    )""",
+    re.VERBOSE,
+)
+_BLANK = dict.fromkeys(map(ord, "\u200b\u200c\u200d\u2060\ufeff"))
+_NAMED = {"\n": "↵", "\r": "␍", "\t": "⇥", "\x1b": "␛"}
+_decode = json.JSONDecoder().raw_decode
+
+
+class Side(NamedTuple):
+    """A few characters around a difference."""
+
+    lead: str
+    changed: str
+    trail: str
+
+
+def name_difference(old: str, new: str, offset: int) -> Cause | None:
+    """Name the difference that starts at `offset`, if it is of a kind that has a name."""
+    if _squeezed(old[offset:]) == _squeezed(new[offset:]):
+        return Cause.WHITESPACE
+    if found := _json_difference(old, new, offset):
+        return found
+    start = max(offset - _WINDOW, 0)
+    one, other = (_volatile_at(text, start, offset) for text in (old, new))
+    if one and other and _rest_of_line(old, one.end()) == _rest_of_line(new, other.end()):
+        return Cause.TIMESTAMP if one.lastgroup == other.lastgroup == "time" else Cause.RANDOM_ID
+    return None
+
+
+def first_volatile(text: str) -> int | None:
+    """Return where a text first has a time of day or a UUID."""
+    for match in _VOLATILE.finditer(text):
+        if match.lastgroup == "uuid" or (match.lastgroup == "time" and match[0].count(":") > 1):
+            return match.start()
+    return None
+
+
+def _squeezed(text: str) -> str:
+    return "".join((text if text.isascii() else text.translate(_BLANK)).split())
+
+
+def _volatile_at(text: str, start: int, offset: int) -> re.Match[str] | None:
+    matches = _VOLATILE.finditer(text, start, offset + _WINDOW)
+    return next((match for match in matches if match.start() <= offset <= match.end()), None)
+
+
+def _rest_of_line(text: str, start: int) -> str:
+    """Return what follows a span, which tells a changed date from another line that has one."""
+    return _VOLATILE.sub("", text[start : start + _WINDOW].partition("\n")[0])[:20]
+
+
+def _json_difference(old: str, new: str, offset: int) -> Cause | None:
+    """Look for JSON around `offset` that means the same on both sides."""
+    start = offset
+    for _ in range(40):
+        start = old.rfind("{", 0, start)
+        if start < 0:
+            break
+        try:
+            (one, end), (other, _) = _decode(old, start), _decode(new, start)
+        except (ValueError, RecursionError):
+            continue
+        if end > offset and one == other:
+            return Cause.WHITESPACE if dump(one) == dump(other) else Cause.KEY_ORDER
+    return None
+
+
+def dump(value: Any) -> str:
+    """Write JSON with its keys in the order in which they came."""
+    return json.dumps(value, ensure_ascii=False)
+
+
+def sides(old: str, new: str) -> tuple[Side, Side]:
+    """Cut out the first difference, widened to whole words, with a little on either side."""
+    head, tail = common_ends(old, new)
+    spaces = old[head : head + 1].isspace() or new[head : head + 1].isspace()
+    start = head
+    while not spaces and start > max(head - 24, 0) and old[start - 1].isalnum():
+        start -= 1
+    kept = old[len(old) - tail :]
+    while not spaces and tail > max(len(kept) - 24, 0) and kept[-tail].isalnum():
+        tail -= 1
+    lead = ("…" if start > _CONTEXT else "") + old[max(start - _CONTEXT, 0) : start]
+
+    def side(text: str) -> Side:
+        end = len(text) - tail
+        if end - start > _LONGEST_SHOWN:
+            return Side(lead, text[start : start + _LONGEST_SHOWN], "…")
+        return Side(lead, text[start:end], text[end : end + 24] + ("…" if tail > 24 else ""))
+
+    return side(old), side(new)
+
+
+def shown(side: Side) -> Side:
+    """Make an excerpt safe to display, with the spaces at the edges of the change made visible."""
+    changed = re.sub(r"^ +| +$| {2,}", lambda run: "·" * len(run[0]), side.changed)
+    return Side(visible(side.lead), visible(changed), visible(side.trail))
+
+
+def visible(text: str) -> str:
+    """Replace every character that would not show, or that a terminal would obey."""
+    if text.isprintable():
+        return text
+    return "".join(
+        char if char.isprintable() else _NAMED.get(char) or f"⟨U+{ord(char):04X}⟩" for char in text
+    )
