@@ -1,0 +1,92 @@
+"""The choices that a model offers for a workload, each with its bill."""
+
+from decimal import Decimal
+from typing import NamedTuple
+
+from cutline import spell
+from cutline.billing import Price
+from cutline.figures.bill.workload import Bill, Workload, monthly
+from cutline.rules import Rules
+
+
+class Model(NamedTuple):
+    """A model that the reader can pick."""
+
+    title: str
+    rules: Rules
+    price: Price
+
+    @property
+    def label(self) -> str:
+        """Its name, marked if its bill is only an estimate."""
+        return self.title + " (estimate)" * self.rules.approximate
+
+
+class Plan(NamedTuple):
+    """No cache, or a cache with one lifetime."""
+
+    label: str
+    lifetime_s: int | None
+    bill: Bill
+
+    @property
+    def total(self) -> Decimal:
+        """Dollars a month."""
+        return self.bill.cost.total
+
+
+class Quote(NamedTuple):
+    """One workload on one model."""
+
+    model: Model
+    load: Workload
+    plain: Plan
+    cached: tuple[Plan, ...]
+    """The default lifetime, then the long one where there is one."""
+
+    @classmethod
+    def of(cls, model: Model, load: Workload) -> "Quote":
+        """Bill every plan."""
+        _, rules, price = model
+        cached = tuple(
+            Plan(
+                spell.duration(lifetime_s) if rules.bills_writes else "Automatic",
+                lifetime_s,
+                monthly(load, rules, price, lifetime_s),
+            )
+            for lifetime_s in rules.lifetimes_s
+        )
+        return cls(model, load, Plan("No cache", None, monthly(load, rules, price, None)), cached)
+
+    @property
+    def plans(self) -> tuple[Plan, ...]:
+        """Every plan, the simplest first."""
+        return (self.plain, *self.cached)
+
+    @property
+    def best(self) -> Plan:
+        """The cheapest plan, or the simplest of those that tie."""
+        return min(self.plans, key=lambda plan: plan.total)
+
+    @property
+    def too_short(self) -> bool:
+        """Whether all that the requests repeat is under the model's minimum."""
+        load = self.load
+        repeated = load.tokens(load.turns - 1) if load.turns > 1 else load.stable
+        return repeated < self.model.rules.minimum
+
+    @property
+    def stable_only(self) -> Decimal | None:
+        """The bill with the history left uncached, if it expires unread and that beats `best`."""
+        load, (_, rules, price) = self.load, self.model
+        totals = [
+            monthly(load, rules, price, lifetime_s, history=False).cost.total
+            for lifetime_s in rules.lifetimes_s
+            if rules.match == "breakpoint" and load.spacing_s <= lifetime_s < load.gap
+        ]
+        return min((total for total in totals if total < self.best.total), default=None)
+
+    def at_gap(self, plan: Plan, gap: int) -> Decimal:
+        """Return what a plan would cost if only the gap were different."""
+        _, rules, price = self.model
+        return monthly(self.load._replace(gap=gap), rules, price, plan.lifetime_s).cost.total

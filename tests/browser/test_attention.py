@@ -1,0 +1,36 @@
+from playwright.sync_api import expect
+
+from tests.browser.reader import axe_violations, engine_is, layout_faults, press, settled, stats
+
+SAME_MARKUP = """html => {
+  const native = document.createElement("div");
+  native.innerHTML = html;
+  return native.isEqualNode(Object.assign(document.createElement("div"), {
+    innerHTML: document.querySelector("#attention .frame").innerHTML,
+  }));
+}"""
+
+
+def test_the_keyboard_changes_a_word_and_the_browser_draws_the_native_numbers(visit, bridge):
+    page = visit("embed/attention/")
+    word = page.locator("#attention-word-1")
+
+    word.press("Enter")
+    assert stats(page, "attention") == {"reused": "1", "recomputed": "5"}
+    expect(word).to_be_focused()
+    expect(word).to_have_attribute("aria-pressed", "true")
+
+    press(page, "Causal mask", figure="attention")
+    assert stats(page, "attention") == {"reused": "0", "recomputed": "6"}
+    engine_is(page, "ready")
+    assert page.evaluate(SAME_MARKUP, bridge.player("attention").frame(["word:1", "mask"])["html"])
+
+
+def test_both_views_fit_the_narrowest_phone_and_pass_axe(visit):
+    page = visit("embed/attention/", viewport={"width": 320, "height": 640})
+    page.get_by_text("The numbers").click()
+    assert (layout_faults(page), axe_violations(page)) == ([], [])
+
+    press(page, "Work done", figure="attention")
+    settled(page)
+    assert (layout_faults(page), axe_violations(page)) == ([], [])
