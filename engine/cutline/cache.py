@@ -232,6 +232,8 @@ class _Visit:
         self.path.store()
         read_to, hit = self.hit or (0, None)
         if self.rules.match == "anywhere":
+            if hit:
+                self._renew(read_to, hit.lifetime_s)
             self._write_whole(ready_s)
             return
         for position, lifetime_s in self.writes:

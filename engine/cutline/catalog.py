@@ -17,7 +17,7 @@ _VERSION_SUFFIX = re.compile(r"([-@]\d{8}|-\d{4}-\d\d-\d\d)?(-v\d+(:\d+)?)?(-lat
 def canonical(model: str) -> str:
     """Strip a host's wrapping: `us.anthropic.claude-x-4-5-20250929-v1:0` is `claude-x-4-5`."""
     name = _VERSION_SUFFIX.sub("", _HOST_PREFIX.sub("", model.strip().lower()), count=1)
-    return name.replace(".", "-") if name.startswith("claude") else name
+    return name.replace(".", "-").removesuffix("-0") if name.startswith("claude") else name
 
 
 def title(model: str) -> str:
