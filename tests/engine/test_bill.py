@@ -105,7 +105,9 @@ def test_overlapping_conversations_keep_only_the_stable_tokens_warm(player):
 
     assert totals(player, actions)[1] == 30_000 * (7_200 + history * 2.5 + OUTPUT)
     # 30,000 × (7,200 + 8,700 × 2 + 18,000) millionths.
-    assert "stable tokens alone would cost $1,278." in said(player, actions)
+    assert "only the stable tokens, for 5 minutes, brings the bill to $1,278." in said(
+        player, actions
+    )
 
 
 def test_a_conversation_longer_than_a_days_requests_stays_whole(player):

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from cutline import spell
 from cutline.catalog import Catalog
 from cutline.draw.controls import button, group, readouts, sentence, term
-from cutline.draw.markup import Markup, h, join
+from cutline.draw.markup import Markup, h, join, share
 from cutline.draw.svg import canvas, shifted, text
 from cutline.errors import unknown
 from cutline.figure import Figure, Summary
@@ -137,8 +137,9 @@ class Attention(Figure[State]):
                 "and nothing can be reused."
             )
         if not cut:
-            return f"Every word looks back at {word}, so all change from layer 2 and none is reused."
-        kept = f"The {spell.count(cut, 'word')} before {word} cannot see it and can be reused."
+            return f"Every word sees {word}, so from layer 2 on they all change and none is reused."
+        earlier = f"{cut} words" if cut > 1 else "word"
+        kept = f"The {earlier} before {word} cannot see it and can be reused."
         if state.edited == len(self._sentence) - 1:
             return f"{kept} Nothing comes after it, so it alone is computed again."
         return f"{kept} From layer 2 on, everything after it changes."
@@ -183,16 +184,23 @@ class Attention(Figure[State]):
         """Show the current view, with words in place of buttons."""
         if state.view == "work":
             return Summary(_STATS["work"], work.draw_work(self._methods(state)), work.HEIGHT)
-        changes, words, top = self.changes(state), self.words(state), 26
+        changes, words, top, gutter = self.changes(state), self.words(state), 26, 0.16
         heads = (
             text((i + 0.5) / len(words), -12, word, kind="mid" + " strong" * (i == state.edited))
             for i, word in enumerate(words)
         )
         layers = (
-            text(0, n * ROW + TILE // 2 + 4, f"Layer {n + 1}", kind="small")
+            text(gutter, n * ROW + TILE // 2 + 4, f"Layer {n + 1}", kind="small end", dx=-5)
             for n in range(self.settings.layers)
         )
-        tiles = h("svg", heads, draw_changes(changes), x="16%", width="84%", overflow="visible")
+        tiles = h(
+            "svg",
+            heads,
+            draw_changes(changes),
+            x=share(gutter),
+            width=share(1 - gutter),
+            overflow="visible",
+        )
         return Summary(_STATS["changes"], shifted(layers, tiles, y=top), changes.height + top)
 
     def _word_buttons(self, state: State) -> Markup:
@@ -230,10 +238,10 @@ def _say_work(values: Mapping[str, str], *, causal: bool) -> str:
             "With the mask off each new token changes all the others, so a KV cache saves "
             f"nothing: request 2 computes {kept} tokens with it or without."
         )
-    lead = f"Request 2 computes {plain} tokens with no cache and {kept} with a KV cache."
+    lead = f"Request 2 computes {plain} tokens with no cache"
     if shared == kept:
-        return f"{lead} The first word differs, so a prompt cache has nothing to add."
-    return f"{lead} Reusing the start of request 1 as well leaves {shared}."
+        return f"{lead} and {kept} with a KV cache. Its first word is new, so it starts cold."
+    return f"{lead}, {kept} with a KV cache, and {shared} with a prompt cache as well."
 
 
 FIGURE = Attention

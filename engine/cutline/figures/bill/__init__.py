@@ -182,7 +182,11 @@ class Calculator(Figure[State]):
             h(
                 "span",
                 menu("Model", "model", options, state.model, name="bill-model"),
-                button("Reset", "reset", kind="quiet", id="bill-reset"),
+                h(
+                    "span",
+                    button("Reset", "reset", kind="quiet", id="bill-reset"),
+                    class_="controls",
+                ),
                 class_="choice",
             ),
             class_="fields",

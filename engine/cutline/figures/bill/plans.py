@@ -76,15 +76,16 @@ class Quote(NamedTuple):
         return repeated < self.model.rules.minimum
 
     @property
-    def stable_only(self) -> Decimal | None:
-        """The bill with the history left uncached, if it expires unread and that beats `best`."""
+    def stable_only(self) -> Plan | None:
+        """A plan that leaves the history uncached, if it expires unread and that beats `best`."""
         load, (_, rules, price) = self.load, self.model
-        totals = [
-            monthly(load, rules, price, lifetime_s, history=False).cost.total
-            for lifetime_s in rules.lifetimes_s
-            if rules.match == "breakpoint" and load.spacing_s <= lifetime_s < load.gap
+        plans = [
+            plan._replace(bill=monthly(load, rules, price, plan.lifetime_s, history=False))
+            for plan in self.cached
+            if rules.match == "breakpoint" and load.spacing_s <= (plan.lifetime_s or 0) < load.gap
         ]
-        return min((total for total in totals if total < self.best.total), default=None)
+        cheaper = (plan for plan in plans if plan.total < self.best.total)
+        return min(cheaper, key=lambda plan: plan.total, default=None)
 
     def at_gap(self, plan: Plan, gap: int) -> Decimal:
         """Return what a plan would cost if only the gap were different."""

@@ -24,8 +24,9 @@ def verdict(quote: Quote) -> str:
             if plan.total > plain.total:
                 loss = spell.dollars(plan.total - plain.total)
                 said += f" Caching for {plan.label} loses {loss}, as {_why_loses(quote, plan)}."
-    if quote.stable_only:
-        said += f" Caching the stable tokens alone would cost {spell.dollars(quote.stable_only)}."
+    if lean := quote.stable_only:
+        cost = spell.dollars(lean.total)
+        said += f" Caching only the stable tokens, for {lean.label}, brings the bill to {cost}."
     output = plain.bill.cost.output
     if output * 2 > plain.total:
         share = spell.percent(output, best.total)
