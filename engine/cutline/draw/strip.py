@@ -11,6 +11,8 @@ from cutline.draw.svg import box, canvas, line, stretched, text
 _FEWEST_SLOTS = 8
 _MOST_BOXES = 40
 """Past this many requests a bar is too thin for a pattern, and each kind becomes one path."""
+_LABEL_LETTERS = 5
+"""On a phone, a longer label would run into the one on the next bar."""
 _TOP, _FOOT = 20, 20
 _KINDS = ("read", "write", "uncached")
 
@@ -145,6 +147,8 @@ def _totals(
     marks = []
     for index in sorted({0, len(bars) - 1}) if len(bars) <= _FEWEST_SLOTS - 2 else ():
         bar = bars[index]
+        if index == len(bars) - 2 and len(spell(bar.total)) > _LABEL_LETTERS:
+            continue
         top, dashes = floor - sum(bar[:3]) * scale, floor - bar.no_cache * scale
         y = (min(top, dashes) if top - dashes < 20 else top) - 5
         x = (index + 0.5) / _FEWEST_SLOTS

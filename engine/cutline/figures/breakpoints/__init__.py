@@ -1,0 +1,246 @@
+"""The ribbon and the strip under a real model's rules: what matched is not what was read."""
+
+from collections.abc import Callable, Mapping
+from decimal import Decimal
+from typing import Any
+
+from cutline import spell
+from cutline.catalog import Catalog
+from cutline.draw import tape
+from cutline.draw.controls import button, group, menu, readouts, sentence, term
+from cutline.draw.dated import dated
+from cutline.draw.markup import Markup, h, join, share
+from cutline.draw.ribbon import WORDS, Block, Ribbon, draw_ribbon, legend
+from cutline.draw.strip import draw_strip, strip_marks
+from cutline.draw.svg import shifted
+from cutline.figure import Figure, Summary
+from cutline.figures.breakpoints import panels
+from cutline.figures.breakpoints.model import MOST_REQUESTS, Model, Request, State
+from cutline.figures.breakpoints.settings import Settings, Target
+from cutline.figures.breakpoints.traffic import TRAFFIC
+from cutline.figures.breakpoints.words import explain
+
+_NAME = "breakpoints"
+
+
+class Breakpoints(Figure[State]):
+    """Shows that a real cache reads only where an earlier request wrote."""
+
+    Settings = Settings
+
+    def __init__(self, settings: Mapping[str, Any], catalog: Catalog) -> None:
+        super().__init__(settings, catalog)
+        self.model = Model(Settings(**settings), catalog)
+
+    def opening(self) -> State:
+        """Open on a request that matched and read nothing."""
+        return self.model.opening()
+
+    def step(self, state: State, action: str) -> State:
+        """Apply an action."""
+        return self.model.step(state, action)
+
+    def values(self, state: State) -> dict[str, str]:
+        """Return the request on show, the run's totals, the model's limits and the sizes."""
+        request, settings = self.model.shown(state), self.model.settings
+        target, usage = request.target, request.outcome.usage
+        lifetime_s = state.layout.lifetime_s(target)
+        sent = [each.outcome.usage for each in state.requests]
+        read, tokens = sum(each.read for each in sent), sum(each.input for each in sent)
+        return {
+            **_totals(state, target),
+            **{f"{name}-tokens": f"{size:,}" for name, size in state.layout.sizes.items()},
+            "requests": str(len(state.requests)),
+            "tokens": f"{_ribbon(state, request).tokens:,}",
+            "matched": f"{request.matched:,}",
+            "read": f"{usage.read:,}",
+            "written": f"{usage.write:,}",
+            "uncached": f"{usage.uncached:,}",
+            "hit-rate": spell.percent(usage.read, usage.input),
+            "run-hit-rate": spell.percent(read, tokens),
+            "model": target.label,
+            "minimum": f"{target.rules.minimum:,}",
+            "limit": str(target.rules.breakpoint_limit),
+            "lookback": str(target.rules.lookback),
+            "lifetime": spell.duration(lifetime_s) if lifetime_s else spell.DASH,
+            "rules-edited-every": str(settings.rules_edited_every),
+            "kept-turns": str(settings.kept_turns),
+            "batch-turns": str(2 * settings.kept_turns),
+            "agent-blocks": str(settings.agent_blocks),
+            "parallel": str(settings.parallel),
+        }
+
+    def say(self, state: State) -> str:
+        """Say what matched, what was read, and why the two differ."""
+        return _said(state, self.model.shown(state))
+
+    def draw(self, state: State) -> Markup:
+        """Draw matched against read, the ribbon with its breakpoints, the strip and the panels."""
+        request, settings = self.model.shown(state), self.model.settings
+        ribbon, target = _ribbon(state, request), request.target
+        stats = (("Total cost", "total"), ("Against no cache", "ratio"))
+        marked = state.layout.marked(target)
+        hint = "Press a flag to place or remove a breakpoint."
+        if target.rules.match != "breakpoint":
+            hint = "This cache takes no breakpoints."
+        return join(
+            h(
+                "div",
+                _gauge(request, ribbon),
+                readouts(stats, _totals(state, target)),
+                class_="top",
+            ),
+            draw_ribbon(ribbon, name=_NAME, tail=lambda block: _flag(block, target, marked)),
+            h("div", legend(ribbon), h("p", hint, class_="legend controls"), class_="keys"),
+            sentence(_said(state, request), name=f"{_NAME}-say"),
+            self._controls(state, request),
+            h(
+                "div",
+                h(
+                    "div",
+                    panels.sizes(state.layout, settings),
+                    panels.presets(settings),
+                    panels.usage(request),
+                ),
+                h("div", self._strip(state, target)),
+                class_="views",
+            ),
+            panels.code(state.layout, target),
+            panels.assumptions(target, settings),
+        )
+
+    def summary(self, state: State) -> Summary:
+        """Show the request and its breakpoints above the cost of each."""
+        request = self.model.shown(state)
+        target = request.target
+        flags = (*state.layout.marked(target), *["question"] * target.implicit)
+        strip = strip_marks(state.bars, height=110, spell=_spelling(target))
+        drawing = join(
+            tape.draw_tape(_ribbon(state, request), flags), shifted(strip, y=tape.HEIGHT + 6)
+        )
+        stats = (("Matched", "matched"), (_read(target), "read"), ("Against no cache", "ratio"))
+        return Summary(stats, drawing, tape.HEIGHT + 116)
+
+    def _controls(self, state: State, request: Request) -> Markup:
+        layout, rules = state.layout, request.target.rules
+        models = {name: target.label for name, target in self.model.targets.items()}
+        lifetimes = dict(
+            zip(("short", "long"), map(spell.duration, rules.lifetimes_s), strict=False)
+        )
+        chosen = "long" if layout.long_lived else "short"
+        can_send = len(state.requests) < MOST_REQUESTS and not request.outcome.refused
+        return h(
+            "div",
+            button("Send", "send", kind="primary", enabled=can_send, id=f"{_NAME}-send"),
+            menu("Model", "model", models, layout.target, name=f"{_NAME}-model"),
+            menu("Traffic", "traffic", TRAFFIC, layout.traffic, name=f"{_NAME}-traffic"),
+            menu("Lifetime", "lifetime", lifetimes, chosen, name=f"{_NAME}-lifetime")
+            if len(lifetimes) > 1
+            else None,
+            group(
+                "Wait or start again",
+                button("Wait", "wait", kind="quiet", id=f"{_NAME}-wait"),
+                button("Restart", "restart", kind="quiet", id=f"{_NAME}-restart"),
+                button("Reset", "reset", kind="quiet", id=f"{_NAME}-reset"),
+                kind="last",
+            ),
+            class_="controls",
+        )
+
+    def _strip(self, state: State, target: Target) -> Markup:
+        amount = _spelling(target)
+        parts: list[tuple[str, str]] = []
+        lead, end = "No requests yet.", ""
+        if state.requests:
+            request = state.requests[state.inspected - 1]
+            items = [*zip(WORDS.items(), request.cost[:3], strict=True)]
+            items.append((("write", "stored"), request.cost.storage))
+            parts = [(kind, f"{word} {amount(cost)}") for (kind, word), cost in items if cost]
+            lead, end = f"Request {request.number}: ", f", against {amount(request.no_cache.total)}"
+        spoken = lead + " + ".join(words for _, words in parts) + end
+        terms = [join(" + " * bool(i), term(kind, words)) for i, (kind, words) in enumerate(parts)]
+        title = join("Cost of each request. ", dated(self.catalog.prices_date))
+        if target.price is None:
+            title = join("Tokens computed for each request. This model has no price.")
+        return join(
+            h("p", title, class_="view-title"),
+            draw_strip(
+                state.bars,
+                chosen=state.inspected,
+                items=spoken,
+                spell=amount,
+                name=_NAME,
+                height=120,
+            ),
+            h("p", lead, terms, end, class_="items"),
+        )
+
+
+def _spelling(target: Target) -> Callable[[Decimal], str]:
+    return spell.dollars if target.price else spell.whole
+
+
+def _read(target: Target) -> str:
+    return "Read, about" if target.rules.approximate else "Read"
+
+
+def _totals(state: State, target: Target) -> dict[str, str]:
+    if target.price is None:
+        return dict.fromkeys(("total", "no-cache", "ratio"), spell.DASH)
+    return {
+        "total": spell.dollars(state.total),
+        "no-cache": spell.dollars(state.no_cache),
+        "ratio": spell.percent(state.total, state.no_cache),
+    }
+
+
+def _said(state: State, request: Request) -> str:
+    waited = f"You waited {spell.duration(state.waited_s)}. " * bool(state.waited_s)
+    full = " Restart to go on." * (len(state.requests) == MOST_REQUESTS)
+    return waited + explain(request, pending=state.pending) + full
+
+
+def _ribbon(state: State, request: Request) -> Ribbon:
+    label = f"match ends at {request.matched:,}" if request.matched else "nothing matches"
+    return Ribbon(request.blocks, request.outcome.usage, request.matched, label, state.pending)
+
+
+def _gauge(request: Request, ribbon: Ribbon) -> Markup:
+    """Set the tokens that matched against those that were read, each as a share of the request."""
+    rows = (
+        ("matched", "Matched", request.matched),
+        ("read", _read(request.target), request.outcome.usage.read),
+    )
+    return h(
+        "dl",
+        (
+            h(
+                "div",
+                h("dt", label),
+                h("dd", f"{tokens:,}", data_stat=name),
+                class_=name,
+                style=f"--share:{share(tokens / ribbon.tokens)}",
+            )
+            for name, label, tokens in rows
+        ),
+        class_="gauge",
+    )
+
+
+def _flag(block: Block, target: Target, marked: tuple[str, ...]) -> Markup | None:
+    """Draw the switch for a breakpoint after a block, where this API allows one."""
+    automatic = target.implicit and block.name == "question"
+    if not automatic and not target.can_mark(block.name):
+        return None
+    return button(
+        "auto" if automatic else None,
+        f"mark:{block.name}",
+        pressed=automatic or block.name in marked,
+        enabled=not automatic,
+        kind="flag",
+        id=f"{_NAME}-{block.name}-flag",
+        aria_label=f"{'Auto breakpoint' if automatic else 'Breakpoint'} after {block.label}",
+    )
+
+
+FIGURE = Breakpoints

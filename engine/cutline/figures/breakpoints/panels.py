@@ -1,0 +1,108 @@
+"""What the figure keeps behind disclosure."""
+
+import json
+
+from cutline import spell
+from cutline.draw.controls import button, group
+from cutline.draw.markup import Child, Markup, h
+from cutline.figures.breakpoints import wire
+from cutline.figures.breakpoints.model import Request
+from cutline.figures.breakpoints.settings import MOST_TOKENS, Settings, Target
+from cutline.figures.breakpoints.traffic import LABELS, Layout
+
+_SLIDER_STOPS = 80
+
+
+def _panel(name: str, title: str, *children: Child) -> Markup:
+    return h("details", h("summary", title), children, id=f"breakpoints-{name}")
+
+
+def _code(text: str, label: str, name: str | None = None) -> Markup:
+    """Show code in a box that the keyboard can scroll, with the lines about caching in bold."""
+    lines = (
+        h("b", line) if name and "cache" in line.lower() else line
+        for line in text.splitlines(keepends=True)
+    )
+    return h("pre", lines, id=name, tabindex=0, role="group", aria_label=label)
+
+
+def presets(settings: Settings) -> Markup:
+    """Offer each preset."""
+    buttons = (button(row["label"], f"load:{name}") for name, row in settings.presets.items())
+    return _panel("presets", "More ways to miss", group("Presets", buttons))
+
+
+def sizes(layout: Layout, settings: Settings) -> Markup:
+    """Give a slider to each block whose size is the reader's to choose."""
+    rows = []
+    for name in layout.blocks:
+        if tokens := layout.sizes.get(name):
+            step = 100 if settings.sizes[name] >= 200 else 10
+            slider = h(
+                "input",
+                type="range",
+                min=step,
+                max=min(max(step * _SLIDER_STOPS, 2 * settings.sizes[name]), MOST_TOKENS),
+                step=step,
+                value=tokens,
+                id=f"breakpoints-{name}-size",
+                data_action=f"size:{name}",
+            )
+            shown = h("b", f"{tokens:,}", aria_hidden=True)
+            rows.append(h("label", LABELS[name], slider, shown))
+    return _panel("sizes", "Block sizes, in tokens", rows)
+
+
+def usage(request: Request) -> Markup:
+    """Show the usage block of the request on the ribbon."""
+    block = json.dumps(wire.usage_block(request.target, request.outcome.usage), indent=2)
+    refusal = h("p", "There is none: the API answers this request with HTTP 400.")
+    shown = refusal if request.outcome.refused else _code(block, "Usage, input fields only")
+    return _panel("usage", "The usage that the API would report", shown)
+
+
+def code(layout: Layout, target: Target) -> Markup:
+    """Show the reader's layout as a call to the provider's SDK."""
+    plan = wire.Plan(target, layout.blocks, layout.marked(target), layout.lifetime_s(target))
+    copy = h("button", "Copy the request", type="button", data_copy="breakpoints-code")
+    source = _code(wire.request_code(plan), "Python code", "breakpoints-code")
+    return _panel("request", "This request in Python", source, h("p", copy, class_="controls"))
+
+
+def assumptions(target: Target, settings: Settings) -> Markup:
+    """Give a model's rules and prices with their source, and what had to be assumed."""
+    rules = target.rules
+    facts = [f"a minimum of {spell.count(rules.minimum, 'token')}"] * bool(rules.minimum)
+    if rules.breakpoint_limit:
+        facts.append(f"up to {spell.count(rules.breakpoint_limit, 'breakpoint')}")
+    else:
+        facts.append("no breakpoints to place")
+    own = (
+        f"Requests are {spell.duration(settings.turn_s)} apart, a changed block differs from its "
+        "first token, and only input is counted."
+    )
+    return _panel(
+        "assumptions",
+        "Rules, prices and assumptions",
+        h(
+            "p",
+            h("a", rules.title, href=rules.source),
+            f", as of {rules.date}: {' and '.join(facts)}. {_rates(target)}",
+        ),
+        h("ul", (h("li", words) for words in (*rules.assumptions, own))),
+    )
+
+
+def _rates(target: Target) -> str:
+    price, rules = target.price, target.rules
+    if price is None:
+        return "This model has no listed price."
+    rates = [(price.input, "uncached"), (price.read, "read")]
+    if rules.bills_storage:
+        rates.append((price.storage_hour, "an hour to store"))
+    elif rules.bills_writes:
+        writes = zip((price.write, price.write_long), rules.lifetimes_s, strict=False)
+        rates += [(rate, f"written for {spell.duration(life_s)}") for rate, life_s in writes]
+    listed = ", ".join(f"{spell.per_million(rate)} {words}" for rate, words in rates)
+    tier = f" Rates rise past {price.above[0]:,} tokens." if price.above else ""
+    return f"A million tokens cost {listed}.{tier}"
