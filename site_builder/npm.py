@@ -31,7 +31,8 @@ def run(program: str, *arguments: str | Path, cwd: Path, feed: str = "") -> str:
         [path, *arguments], cwd=cwd, input=feed, capture_output=True, encoding="utf-8", check=False
     )
     if done.returncode:
-        last = "\n".join(line[:200] for line in done.stderr.strip().splitlines()[-15:])
+        # Node quotes the line that threw, which in a minified file is all of it.
+        last = "\n".join([line for line in done.stderr.splitlines() if 0 < len(line) < 300][-25:])
         raise InputError(f"{program} failed:\n{last}")
     return done.stdout
 

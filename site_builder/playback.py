@@ -41,7 +41,8 @@ class Playback:
 
     moments: dict[str, Moment]
     recordings: dict[str, dict[str, str]]
-    """For each figure, `presses` and `guided`: JSON from a space-joined trail to its frame."""
+    """For each figure, JSON from a space-joined trail to its frame: single `presses` from the
+    opening state, the `results` of scenarios, and the `steps` on the way to them."""
 
 
 def play(content: Content) -> Playback:
@@ -60,7 +61,7 @@ def _play(content: Content) -> Playback:
             moments[figure] = _moment(player, figure, figure, placard.title, [])
         except InputError as error:
             raise content.figures_source.error((figure,), error) from None
-        guided = []
+        results = []
         for name, scenario in content.scenarios.items():
             if scenario.figure == figure:
                 trail = scenario.trail
@@ -68,11 +69,13 @@ def _play(content: Content) -> Playback:
                     moments[name] = _moment(player, name, figure, scenario.title, trail)
                 except InputError as error:
                     raise content.scenarios_source.error((name, "actions"), error) from None
-                guided += [trail[: length + 1] for length in range(len(trail))]
+                results.append(trail)
         presses = [[], *([action] for action in _Presses(moments[figure].html).actions)]
+        steps = (trail[:length] for trail in results for length in range(1, len(trail)))
         recordings[figure] = {
             "presses": _record(player, presses),
-            "guided": _record(player, (trail for trail in guided if trail not in presses)),
+            "results": _record(player, results),
+            "steps": _record(player, (trail for trail in steps if trail not in results + presses)),
         }
     return Playback(moments, recordings)
 

@@ -76,7 +76,7 @@ class Writer:
 
     def show(self, kind: str, name: str, written: str) -> str:
         """Render a figure, or a scenario's result. Each has an id, so each appears once."""
-        with self.at(written):
+        with self.at(written, last=name in self.shown):
             if kind == "figure" and name not in self.content.figures:
                 raise unknown("figure", name, self.content.figures)
             if kind != "figure" and self.scenario(name) and kind == "guess":
@@ -161,13 +161,17 @@ class _Values(InlineProcessor):
     """`{{ scenario.value }}` in a sentence."""
 
     def __init__(self, md: Markdown, writer: Writer) -> None:
-        super().__init__(VALUE, md)
+        super().__init__(VALUE + r"|\{\{[^\x02\n]*", md)
         self.writer = writer
 
     def handleMatch(self, m: re.Match[str], data: str) -> tuple[Element, int, int]:  # type: ignore[override]  # noqa: N802
-        with self.writer.at(m[0]):
-            if m[1].partition(" ")[0] in (*_WIDGETS, *TABLES):
+        if m[1] is None:
+            with self.writer.at(m[0], last=True):
+                raise InputError("this {{ is never closed. End it with }} on the same line.")
+        if m[1].partition(" ")[0] in (*_WIDGETS, *TABLES):
+            with self.writer.at(m[0], last=True):
                 raise InputError(f"{m[0]} needs a blank line above and below it.")
+        with self.writer.at(m[0]):
             value = self.writer.quotes.value(m[1])
         span = Element("span", {"data-value": m[1]})
         span.text = AtomicString(value)
@@ -219,13 +223,10 @@ class _Links(_Walker):
     """Checks every address, and copies in the files that the prose points to."""
 
     def run(self, root: Element) -> None:
-        content = self.writer.content
-        anchors = {*self.writer.placed, *content.scenarios}
+        anchors = {*self.writer.content.figures, *self.writer.content.scenarios}
         for element in root.iter():
-            name = element.get("id")
-            if name and element.tag != "button":
-                with self.writer.at(f"#{name}" if name in anchors else ""):
-                    self._claim(name, anchors, element)
+            if (name := element.get("id")) and element.tag != "button":
+                self._claim(name, anchors, element)
         for element in root.iter():
             for attribute in ("href", "src"):
                 if address := element.get(attribute):
@@ -234,8 +235,9 @@ class _Links(_Walker):
 
     def _claim(self, name: str, anchors: set[str], heading: Element) -> None:
         if name in anchors:
-            words = "".join(heading.itertext())
-            raise InputError(f'the anchor "{name}" of "{words}" is taken. Add another: {{#name}}.')
+            with self.writer.at(f"# {''.join(heading.itertext())}", last=True):
+                hint = "Give this heading another: {#name}."
+                raise InputError(f'the anchor "{name}" is taken. {hint}')
         anchors.add(name)
 
     def _resolve(self, address: str, anchors: set[str]) -> str:

@@ -40,21 +40,16 @@ class Source:
 
     def error(self, keys: Keys, problem: object) -> InputError:
         """Return an error that names the line of a setting, or of as much of its path as exists."""
-        offset = start = 0
+        offset = 0
         for key in keys:
-            if isinstance(key, int):  # One of a list of tables, whose header was just found.
-                header = re.compile(r"\[\[.*\]\]").match(
-                    self.text, self.text.rfind("\n", 0, offset) + 1
-                )
-                for _ in range(key if header else 0):
-                    offset = start = (
-                        max(self.text.find(header[0], start) + 2, start) if header else 0
-                    )
-                continue
-            name = re.compile(rf'^[^#\n]*?(?<![\w-])({re.escape(key)})"?\s*[\].=:"]', re.MULTILINE)
-            line_start = self.text.rfind("\n", 0, start) + 1
-            if found := name.search(self.text, line_start):
-                offset, start = found.span(1)
+            line_start = self.text.rfind("\n", 0, offset) + 1
+            if isinstance(key, str):
+                name = rf'^[^#\n]*?(?<![\w-])({re.escape(key)})"?\s*[\].=:]'
+                found = re.compile(name, re.MULTILINE).search(self.text, line_start)
+                offset = found.start(1) if found else offset
+            elif header := re.compile(r"\[\[.*\]\]").match(self.text, line_start):
+                tables = list(re.finditer(f"^{re.escape(header[0])}", self.text, re.MULTILINE))
+                offset = tables[key].start() if key < len(tables) else offset
         return self.error_at(offset, problem)
 
     def data(self) -> dict[str, Any]:
@@ -81,7 +76,11 @@ class Source:
             where = (*keys, *fault["loc"])
             name = ".".join(map(str, where))
             problem: object = f"{name}: {fault['msg'].removeprefix('Value error, ')}."
-            if fault["type"] == "missing":
+            if (
+                fault["type"] == "value_error"
+            ):  # A table's own check starts with the setting's name.
+                where = (*where, fault["msg"].removeprefix("Value error, ").split()[0])
+            elif fault["type"] == "missing":
                 problem = f'"{name}" is missing. Add it.'
             elif fault["type"] in ("extra_forbidden", "unexpected_keyword_argument"):
                 schema = adapter.json_schema()

@@ -13,7 +13,7 @@ _GROUPS = {
         "assets/main.*",
         "*.woff2",
     ),
-    "Recorded answers, fetched as needed": ("*-presses.*", "*-guided.*"),
+    "Recorded answers, fetched as needed": ("*-presses.*", "*-results.*", "*-steps.*"),
     "Python, fetched after first paint": (
         "assets/pyodide.*",
         "assets/worker.*",

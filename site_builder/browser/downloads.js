@@ -5,6 +5,7 @@
 const plainFetch = fetch.bind(globalThis);
 let expected = 0;
 let received = 0;
+let told = 0;
 
 /** A failure whose message is written for the reader. */
 export class DownloadError extends Error {}
@@ -27,44 +28,48 @@ export async function open(asset) {
 }
 
 /**
- * Read a response to its end, and check that all of it came.
+ * Pass a response's bytes on, reporting progress, and check that all of them came.
  * @param {Asset} asset
  * @param {Response} response
- * @param {(chunk: Uint8Array<ArrayBuffer>) => void} [keep]
+ * @returns {ReadableStream<Uint8Array<ArrayBuffer>>}
  */
-export async function drain(asset, response, keep) {
+export function counted(asset, response) {
   const reader = /** @type {ReadableStream} */ (response.body).getReader();
   let size = 0;
-  let told = 0;
-  for (;;) {
-    const { value } = await reader.read().catch(() => ({ value: undefined }));
-    if (!value) break;
-    keep?.(value);
-    size += value.length;
-    received += value.length;
-    if (received === expected || performance.now() - told > 100) {
-      told = performance.now();
-      postMessage({ type: "downloading", fraction: received / expected });
-    }
-  }
-  if (size !== asset.size) throw new DownloadError("The download of Python was cut short.");
-}
-
-/** @param {Asset} asset */
-export async function download(asset) {
-  /** @type {Uint8Array<ArrayBuffer>[]} */
-  const chunks = [];
-  await drain(asset, await open(asset), (chunk) => chunks.push(chunk));
-  return new Blob(chunks);
+  return new ReadableStream({
+    async pull(stream) {
+      const { value } = await reader.read().catch(() => ({ value: undefined }));
+      if (!value) {
+        if (size !== asset.size) throw new DownloadError("The download of Python was cut short.");
+        return stream.close();
+      }
+      size += value.length;
+      received += value.length;
+      if (received === expected || performance.now() - told > 100) {
+        told = performance.now();
+        postMessage({ type: "downloading", fraction: received / expected });
+      }
+      stream.enqueue(value);
+    },
+  });
 }
 
 /**
- * Fetch an archive of bytecode. The build gzips these itself, because some hosts would not.
+ * Read a stream to its end. `Response` would do it, but hides the reason when the stream fails.
+ * @param {ReadableStream<Uint8Array>} stream
+ */
+export const drain = (stream) => stream.pipeTo(new WritableStream());
+
+/**
+ * Fetch a file that the build has gzipped, because some hosts would not.
  * @param {Asset} asset
  */
-export async function downloadArchive(asset) {
-  const packed = (await download(asset)).stream();
-  return new Response(packed.pipeThrough(new DecompressionStream("gzip"))).arrayBuffer();
+export async function download(asset) {
+  const [packed, check] = counted(asset, await open(asset)).tee();
+  const bytes = new Response(packed.pipeThrough(new DecompressionStream("gzip"))).arrayBuffer();
+  bytes.catch(() => {}); // The check below says why.
+  await drain(check);
+  return bytes;
 }
 
 /**

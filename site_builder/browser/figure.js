@@ -8,7 +8,7 @@ import { copy, on, one } from "./dom.js";
 import { enableReordering } from "./drag.js";
 import { ask, EngineError, engine, obstacle, start } from "./engine.js";
 import { morph } from "./morph.js";
-import { fetchRecording, recorded } from "./recordings.js";
+import { recorded } from "./recordings.js";
 
 /** @import {Frame} from "./recordings.js" */
 
@@ -25,8 +25,11 @@ export class Figure {
     this.refused = undefined;
     /** The link to what is on show; undefined for the first frame. @type {Frame["link"] | undefined} */
     this.link = undefined;
+    /** A trail that nothing could answer, and that waits for a retry. @type {string[] | undefined} */
+    this.stuck = undefined;
+    /** Trouble is reported by the page's first figure, and by any that the reader has used. */
+    this.reports = element === one("[data-figure]");
     this.notice = "";
-    this.warming = false;
     this.live = Promise.resolve();
     /** Settles when the latest action has been answered, or cannot be. */
     this.settled = Promise.resolve();
@@ -73,6 +76,7 @@ export class Figure {
     this.trail = [...trail];
     this.refused = undefined;
     this.notice = "";
+    this.reports = true;
     this.settled = this.#answer(this.trail);
     this.#report();
   }
@@ -86,24 +90,14 @@ export class Figure {
     if (!engine.warm.has(this.name)) {
       const frame = await recorded(this.name, trail);
       // Python starts after this answer, so that its download does not hold the answer up.
-      if (engine.status !== "failed" && frame) this.#warm();
+      // If that fails, the engine's status tells the reader.
+      if (frame) ask({ part: this.name, trail: [] }).catch(() => {});
       if (trail !== this.trail) return this.settled;
       if (frame) return this.#show(trail, frame);
     }
     // Presses made while Python is busy are answered together, as soon as it is free.
     this.live = this.live.then(() => this.#askPython());
     await this.live;
-  }
-
-  #warm() {
-    if (this.warming) return;
-    this.warming = true;
-    fetchRecording(this.name, "guided")
-      .then(() => ask({ part: this.name, trail: [] }))
-      .catch(() => {}) // The engine's status tells the reader.
-      .finally(() => {
-        this.warming = false;
-      });
   }
 
   async #askPython() {
@@ -116,6 +110,7 @@ export class Figure {
       if (onTheWay) this.#show(trail, frame);
     } catch (error) {
       if (error instanceof EngineError) [this.refused, this.trail] = [this.trail, this.shown];
+      else this.stuck = trail;
       this.#report();
     }
   }
@@ -134,6 +129,7 @@ export class Figure {
 
   /** @param {string} notice */
   tell(notice) {
+    this.reports = true;
     this.notice = notice;
     this.#report();
   }
@@ -141,11 +137,13 @@ export class Figure {
   /** Show whether an answer is due, and anything that stands in its way. */
   #report() {
     const { element } = this;
-    const unanswered = this.trail !== this.shown;
+    if (!this.reports) return;
+    const stuck = this.trail === this.stuck;
+    const busy = this.trail !== this.shown && !stuck && !obstacle();
     const failed = engine.status === "failed";
-    element.setAttribute("aria-busy", String(unanswered && !failed && !obstacle()));
-    element.style.setProperty("--downloaded", unanswered ? engine.downloaded.toFixed(2) : null);
-    const kept = unanswered ? " Your last action is waiting." : "";
+    element.setAttribute("aria-busy", String(busy));
+    element.style.setProperty("--downloaded", busy ? engine.downloaded.toFixed(2) : null);
+    const kept = stuck ? " Your last action is waiting." : "";
     const words = failed
       ? `${engine.problem}${kept} The experiments in the text still work.`
       : this.notice;

@@ -9,7 +9,7 @@ const files = new Map();
 
 /**
  * @param {string} figure
- * @param {"presses" | "guided"} kind
+ * @param {"presses" | "results" | "steps"} kind
  */
 export function fetchRecording(figure, kind) {
   const path = config.figures[figure][kind];
@@ -32,9 +32,12 @@ export function fetchRecording(figure, kind) {
  */
 export async function recorded(figure, trail) {
   const key = trail.join(" ");
-  const isGuided = Object.values(config.scenarios).some(
+  const guided = Object.values(config.scenarios).filter(
     (scenario) => scenario.figure === figure && trail.every((a, i) => a === scenario.trail[i]),
   );
+  if (guided.some((scenario) => scenario.trail.length === trail.length)) {
+    return (await fetchRecording(figure, "results"))[key];
+  }
   const pressed = trail.length < 2 ? (await fetchRecording(figure, "presses"))[key] : undefined;
-  return pressed ?? (isGuided ? (await fetchRecording(figure, "guided"))[key] : undefined);
+  return pressed ?? (guided.length ? (await fetchRecording(figure, "steps"))[key] : undefined);
 }

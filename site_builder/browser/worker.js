@@ -3,9 +3,9 @@
 import { loadPyodide } from "pyodide";
 import {
   address,
+  counted,
   DownloadError,
   download,
-  downloadArchive,
   downloadBlocking,
   drain,
   open,
@@ -29,46 +29,43 @@ function fail(error) {
   postMessage({ type: "failed", problem });
 }
 
-/**
- * Fetch the wasm file so that the browser compiles it as it arrives.
- * Pyodide's loader waits for ever if this goes wrong, so each fault is reported from here.
- */
-async function openWasm() {
+/** Fetch the wasm file, and compile it as it arrives. */
+async function compileWasm() {
   const response = await open(manifest.wasm);
   const type = response.headers.get("Content-Type");
   if (type !== "application/wasm") {
     throw new DownloadError(`The server sends Python as ${type}, not as application/wasm.`);
   }
-  const whole = drain(manifest.wasm, response.clone());
-  whole.catch(fail);
-  const instantiate = WebAssembly.instantiateStreaming;
-  WebAssembly.instantiateStreaming = (source, imports) => {
-    const instance = instantiate(source, imports);
-    instance.catch((error) => whole.then(() => fail(error), fail));
-    return instance;
-  };
-  return response;
+  const whole = drain(counted(manifest.wasm, response.clone()));
+  const module = WebAssembly.compileStreaming(response);
+  module.catch(() => {}); // If the file was cut short, that is the better explanation.
+  await whole;
+  return module;
 }
 
 /** @param {string} part */
 function fetchPart(part) {
-  const archive = archives.get(part) ?? downloadArchive(manifest.parts[part]);
+  const archive = archives.get(part) ?? download(manifest.parts[part]);
   archives.set(part, archive);
   return archive;
 }
 
 /** @param {string} firstPart */
 async function boot(firstPart) {
-  const wasm = openWasm();
+  const wasm = compileWasm();
   const glue = import(address(manifest.glue));
-  const core = downloadArchive(manifest.core);
+  const core = download(manifest.core);
   const data = download(manifest.data);
   for (const file of [wasm, glue, core, data, fetchPart(firstPart)]) file.catch(fail);
 
-  // The loader asks for two files by fixed names, and gets the ones already on their way. After
-  // this, nothing that runs in Python has a working `fetch`.
-  globalThis.fetch = async (url) =>
-    String(url).endsWith(".wasm") ? wasm : new Response(await core);
+  // Pyodide's loader would fetch its files late and by fixed names, and waits for ever if the wasm
+  // file fails. It is handed the ones above instead. From here on, `fetch` reaches no network.
+  globalThis.fetch = async () => new Response(await core);
+  WebAssembly.instantiateStreaming = async (_, imports) => {
+    const instance = WebAssembly.instantiate(await wasm, imports);
+    instance.catch(fail);
+    return { module: await wasm, instance: await instance };
+  };
   const pyodide = await loadPyodide({
     indexURL: new URL(".", location.href).href,
     createPyodideModule: (await glue).default,
@@ -81,7 +78,7 @@ async function boot(firstPart) {
     library = "/library.zip";
     return library;
   });
-  const bridge = pyodide.pyimport("cutline.bridge").Bridge.from_json(await (await data).text());
+  const bridge = pyodide.pyimport("cutline.bridge").Bridge.from_json(new TextDecoder().decode(await data));
   return { pyodide, late, bridge };
 }
 

@@ -5,6 +5,7 @@ from argparse import Namespace
 
 from cutline.errors import InputError
 from site_builder.locations import PACKAGE, packaged_content
+from site_builder.repack import write_wheel
 
 
 def run(options: Namespace) -> int:
@@ -16,6 +17,7 @@ def run(options: Namespace) -> int:
     (folder / ".github/workflows").mkdir(parents=True)
     shutil.copy(PACKAGE / "starter/pages.yml", folder / ".github/workflows")
     shutil.copy(PACKAGE / "starter/README.md", folder)
+    write_wheel(folder / "vendor")
     (folder / ".gitignore").write_text("/dist/\n/.venv/\n")
     print(f"Made {folder}. Run `cutline serve` in it, and edit what is in content/.")
     return 0

@@ -17,6 +17,8 @@ from site_builder.locations import ENGINE
 from site_builder.memo import digest, files_digest, remembered
 
 _HERE = Path(__file__).parent
+_INSIDE = ("sitecustomize.py", "boot.py", "survey.py")
+"""The files here that run inside Pyodide."""
 _HOST_CAN_COMPILE = sys.version_info[:2] == (3, 14)
 """Bytecode has to be written by the runtime's own version of Python."""
 
@@ -43,7 +45,7 @@ def _make(plan: Mapping[str, Any]) -> dict[str, bytes]:
     sources = {
         p.relative_to(ENGINE.parent).as_posix(): p.read_bytes() for p in ENGINE.rglob("*.py")
     }
-    sources |= {name: (_HERE / name).read_bytes() for name in ("boot.py", "survey.py")}
+    sources |= {name: (_HERE / name).read_bytes() for name in _INSIDE}
     with TemporaryDirectory() as scratch:
         folder = Path(scratch)
         (folder / "engine.zip").write_bytes(_pack(sources))

@@ -1,5 +1,6 @@
 """Adds the runtime's files to the site, and tells the page where they are."""
 
+import gzip
 import json
 from collections.abc import Mapping
 from typing import Any
@@ -29,7 +30,7 @@ def add_runtime(
         # Many servers have no content type for .mjs.
         "glue": add("pyodide.js", (pyodide / "pyodide.asm.mjs").read_bytes()),
         "library": add("python-library.zip", (pyodide / "python_stdlib.zip").read_bytes()),
-        "data": add("engine-data.json", json.dumps(data, separators=(",", ":")).encode()),
+        "data": add("engine-data.bin", gzip.compress(json.dumps(data).encode(), mtime=0)),
         "lock": {"info": lock["info"], "packages": {}},
         "core": parts.pop("core"),
         "parts": parts,

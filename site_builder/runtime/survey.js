@@ -9,9 +9,10 @@ const [folder, compile] = process.argv.slice(2);
 const { loadPyodide } = await import(pathToFileURL(`${folder}/pyodide.mjs`).href);
 
 // A fixed seed makes the bytecode reproducible; column numbers would only make it larger.
-const pyodide = await loadPyodide({ env: { PYTHONHASHSEED: "0", PYTHONNODEBUGRANGES: "1" } });
-pyodide.FS.writeFile("/engine.zip", readFileSync("engine.zip"));
-pyodide.runPython("import sys; sys.path.append('/engine.zip')");
+const pyodide = await loadPyodide({
+  env: { PYTHONHASHSEED: "0", PYTHONNODEBUGRANGES: "1", PYTHONPATH: "/engine.zip" },
+  fsInit: async (files) => files.writeFile("/engine.zip", readFileSync("engine.zip")),
+});
 const python = pyodide.pyimport("survey");
 
 const parts = python.survey(readFileSync("plan.json", "utf8"));

@@ -7,16 +7,13 @@ import sys
 from types import SimpleNamespace
 from typing import Any
 
-_UNUSED = ("ssl",)
-"""asyncio, which Pyodide's start-up imports, does without this."""
-
 
 def _loaded() -> dict[str, str]:
     """Map each imported module that came from a source file to its path inside an archive."""
     found = {}
     for name, module in list(sys.modules.items()):
         origin = getattr(getattr(module, "__spec__", None), "origin", None) or ""
-        if origin.endswith(".py") and name != __name__ and name not in _UNUSED:
+        if origin.endswith(".py") and name != __name__:
             found[name] = origin.partition(".zip/")[2]
     return found
 

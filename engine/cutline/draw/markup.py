@@ -60,7 +60,7 @@ def h(tag: str, /, *children: Child, **attributes: str | float | bool | None) ->
             elif value:
                 opening += f' {name}=""'
         elif isinstance(value, float):
-            opening += f' {name}="{round(value, 2):g}"'
+            opening += f' {name}="{round(value, 1):g}"'
         elif value is not None:
             opening += f' {name}="{escape(str(value))}"'
     return Markup(f"<{opening}>" if tag in _VOID else f"<{opening}>{join(*children)}</{tag}>")

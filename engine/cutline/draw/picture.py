@@ -19,7 +19,7 @@ def draw_picture(
     `aspect` fixes width over height, for a link preview.
     """
     summary, values, said = figure.summary(state), figure.values(state), figure.say(state)
-    lines = wrap(said, 92)
+    lines = wrap(said, 98)
     drawing_y = 128
     words_y = drawing_y + summary.height + 30
     height = words_y + _LEADING * len(lines) + 8

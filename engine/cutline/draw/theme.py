@@ -45,7 +45,7 @@ def svg_css(colour: Callable[[str], str]) -> str:
             f"svg .gap{{stroke:{colour('paper')};stroke-width:2}}",
             f"svg .dashed{{stroke:{colour('ink')};stroke-width:1.5;stroke-dasharray:4 3}}",
             f"svg .cut-line{{stroke:{colour('ink')};stroke-width:3}}",
-            "svg .faint{opacity:.4}",
+            "svg .faint{opacity:.4}svg .narrow{display:none}",
         ]
     )
 

@@ -1,0 +1,64 @@
+"""The headline scenarios with the live engine in Firefox and WebKit, through Selenium."""
+
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+from selenium import webdriver
+from selenium.webdriver.support.wait import WebDriverWait
+
+from tests.scenario_table import ROWS
+from tests.tools import need
+
+READ = """return Object.fromEntries([...document.querySelectorAll("#simulator [data-stat]")]
+    .map((e) => [e.dataset.stat, e.textContent]))"""
+
+
+@pytest.fixture(autouse=True)
+def offline(monkeypatch):
+    monkeypatch.setenv("SE_OFFLINE", "true")
+    monkeypatch.setenv("SE_AVOID_STATS", "true")
+
+
+@pytest.fixture
+def firefox():
+    options = webdriver.FirefoxOptions()
+    options.binary_location = need("firefox-esr")
+    options.add_argument("-headless")
+    with webdriver.Firefox(options, webdriver.FirefoxService(need("geckodriver"))) as driver:
+        yield driver
+
+
+@pytest.fixture
+def webkit():
+    server = need("WebKitWebDriver")
+    options = webdriver.WebKitGTKOptions()
+    options.binary_location = str(next(Path("/usr/lib").glob("*/webkit2gtk-*/MiniBrowser")))
+    options.add_argument("--automation")
+    command = [need("Xvfb"), "-displayfd", "1", "-screen", "0", "1366x900x24", "-nolisten", "tcp"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as screen:
+        env = os.environ | {"DISPLAY": f":{screen.stdout.readline().strip()}"}
+        try:
+            with webdriver.WebKitGTK(
+                options, webdriver.WebKitGTKService(server, env=env)
+            ) as driver:
+                yield driver
+        finally:
+            screen.terminate()
+
+
+@pytest.mark.parametrize("name", ["firefox", "webkit"])
+def test_the_headline_scenarios(request, name, site):
+    driver = request.getfixturevalue(name)
+    wait = WebDriverWait(driver, 90, poll_frequency=0.05)
+    driver.get(site)
+    wait.until(lambda d: d.find_elements("css selector", "html[data-engine=ready]"))
+
+    for row in (
+        ROWS[n] for n in ("six-turns", "timestamp-on-top", "question-first", "late-timestamp")
+    ):
+        for label in ("Reset", *row.buttons):
+            driver.find_element("xpath", f"//*[@id='simulator']//button[.='{label}']").click()
+            wait.until_not(lambda d: d.find_elements("css selector", "[aria-busy=true]"))
+        assert driver.execute_script(READ) == row.stats, row.name

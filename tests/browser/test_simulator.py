@@ -1,0 +1,154 @@
+"""The main figure, against the built site and the real Python worker."""
+
+import json
+import random
+
+import pytest
+from playwright.sync_api import expect
+
+from cutline.link import write_link
+from tests.browser.reader import DESKTOP, PHONE, engine_is, press, settled, stats
+from tests.scenario_table import ACTIONS, TABLE
+
+
+def order(page):
+    settled(page)
+    handles = page.locator("#simulator [data-block]")
+    return handles.evaluate_all("all => all.map(e => e.dataset.block).join(' ')")
+
+
+def centre(page, block):
+    box = page.locator(f"#simulator [data-block={block}]").bounding_box()
+    return {"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2}
+
+
+def swipe(page, start, end):
+    touch = page.context.new_cdp_session(page)
+    touch.send("Input.dispatchTouchEvent", {"type": "touchStart", "touchPoints": [start]})
+    for step in range(1, 11):
+        point = {axis: start[axis] + (end[axis] - start[axis]) * step / 10 for axis in "xy"}
+        touch.send("Input.dispatchTouchEvent", {"type": "touchMove", "touchPoints": [point]})
+    touch.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+
+
+def test_every_row_of_the_table_by_clicking_with_the_live_engine(visit):
+    page = visit(reduced_motion="reduce")
+    engine_is(page, "ready")
+    page.route("**/*-steps.*", lambda route: pytest.fail("a recording was used"))
+    for row in TABLE:
+        press(page, "Reset")
+        for name in row.buttons:
+            if name == "1 hour":
+                page.locator("#simulator").get_by_label("Lifetime").select_option(label=name)
+            else:
+                press(page, name)
+        assert stats(page) == row.stats, row.name
+
+
+def test_each_number_in_the_prose_is_what_the_live_figure_shows(visit, content, bridge):
+    page = visit(reduced_motion="reduce")
+    engine_is(page, "ready")
+    page.evaluate("for (const d of document.querySelectorAll('details')) d.open = true")
+    quoted = page.locator("[data-value]").evaluate_all(
+        "all => all.map(e => [...e.dataset.value.split('.'), e.textContent])"
+    )
+    compared = 0
+    for name, scenario in content.scenarios.items():
+        button = page.locator(f'[data-run="{name}"]').first
+        if button.count():
+            button.click()
+            expect(page.locator(f'[data-result="{name}"]')).to_be_in_viewport(ratio=0.5)
+        else:
+            page.evaluate("name => { location.hash = name }", name)
+            expect(page.locator(f"#{scenario.figure}")).to_be_focused()
+        shown = stats(page, scenario.figure)
+        player = bridge.player(scenario.figure)
+        native = player.figure.values(player.state(scenario.trail))
+        for owner, *value, text in quoted:
+            if owner == name:
+                assert text == (native | shown)[".".join(value)], (name, value)
+                compared += value[0] in shown
+    assert compared > 40
+
+
+def test_the_browsers_engine_agrees_with_the_native_one(visit, bridge):
+    trail = random.Random(7).choices([a for a in ACTIONS if a != "restart"], k=600)
+    listen = """
+        const Real = Worker;
+        window.Worker = class extends Real {
+          constructor(...words) {
+            super(...words);
+            this.addEventListener("message", (e) => { window.last = e.data.answer ?? window.last });
+          }
+        }"""
+    page = visit(f"#simulator/{write_link(trail)}", before=lambda p: p.add_init_script(listen))
+    expect(page.locator("#simulator [data-stat=turn]")).to_have_text(str(trail.count("send") + 2))
+
+    assert json.loads(page.evaluate("last")) == bridge.player("simulator").frame(trail)
+
+
+def test_reordering_by_mouse_and_by_keyboard_keeps_focus(visit):
+    page = visit()
+    engine_is(page, "ready")
+    question = page.locator("#simulator [data-block=question]")
+
+    question.drag_to(page.locator("#simulator [data-block=system]"))
+    assert order(page) == "question system tools document history"
+
+    question.press("ArrowRight")
+    assert order(page) == "system question tools document history"
+    expect(question).to_be_focused()
+
+    page.locator("#simulator [data-block=history]").press("Space")
+    earlier = page.locator("#simulator").get_by_role("button", name="Earlier")
+    earlier.press("Enter")
+    page.keyboard.press("Enter")
+    assert order(page) == "system question history tools document"
+    expect(earlier).to_be_focused()
+
+
+def test_a_touch_drags_a_handle_or_scrolls_the_page_but_never_both(visit):
+    page = visit(viewport=PHONE, has_touch=True, is_mobile=True)
+
+    swipe(page, centre(page, "question"), centre(page, "system"))
+    assert order(page) == "question system tools document history"
+    assert page.evaluate("scrollY") == 0
+
+    swipe(page, {"x": 250, "y": 480}, {"x": 250, "y": 280})
+    page.wait_for_function("() => scrollY > 100")
+    assert order(page) == "question system tools document history"
+
+
+def test_the_strip_itemises_a_bar_by_click_and_by_arrow_key(visit):
+    page = visit("#six-turns")
+    expect(page.locator("#simulator .bar")).to_have_count(6)
+    items, bar = page.locator("#simulator .items"), page.locator("#simulator-bar-2").bounding_box()
+
+    page.mouse.click(bar["x"] + 2, bar["y"] + 2)
+    expect(items).to_have_text("Turn 3: read 323 + written 237.5 = 560.5, against 3,420")
+    page.keyboard.press("ArrowLeft")
+    expect(items).to_contain_text("Turn 2: read 304")
+
+
+def test_the_answer_responds_to_the_guess(visit):
+    page = visit(python=False)
+    guess = page.get_by_role("group", name="Put the time")
+
+    guess.get_by_role("button", name="About the same").click()
+    expect(guess.get_by_text("The size of a change does not matter")).to_be_visible()
+    guess.get_by_role("button", name="More than no cache").click()
+    expect(guess.get_by_text("Right: 125%")).to_be_visible()
+    assert stats(page)["ratio"] == "125%"
+
+
+@pytest.mark.parametrize(
+    ("viewport", "parts"),
+    [
+        (DESKTOP, ["h1", "#simulator"]),
+        (PHONE, ["h1", "#simulator .ribbon", "#simulator .controls"]),
+    ],
+)
+def test_the_first_screen_holds_what_matters(visit, viewport, parts):
+    page = visit(viewport=viewport, python=False)
+    for part in parts:
+        expect(page.locator(part)).to_be_in_viewport(ratio=0.99)
