@@ -113,7 +113,11 @@ def _dropped_messages(old: Request, new: Request, position: int) -> Difference |
         return None
     earlier = (block for item in old.items[:old_index] for block in item.blocks)
     from_middle = any(block.role == "assistant" for block in earlier)
-    cause = Cause.HISTORY_REWRITTEN if from_middle else Cause.HISTORY_TRIMMED
+    # Neither the model's reasoning nor a hint that led the first question is a turn of history.
+    turns = any(blocks and blocks[-1].kind != "thinking" for blocks in olds[:skipped]) and any(
+        block.role == "assistant" for block in old.blocks
+    )
+    cause = Cause.HISTORY_TRIMMED if turns and not from_middle else Cause.HISTORY_REWRITTEN
     if olds[0][0].role in ("system", "developer"):
         cause = Cause.CONTENT_EDITED
     before, after = (Side("", _headline(blocks[-1]), "") for blocks in (olds[0], news[0]))

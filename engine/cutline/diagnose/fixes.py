@@ -44,8 +44,6 @@ class Fix(NamedTuple):
 def fix_for(cases: list[Case], shelf: Shelf) -> Fix | None:
     """Return the mechanical fix for misses of one cause, if there is one."""
     make = _FIXES.get(cases[0].miss.cause)
-    if cases[0].link.relation is Relation.TAIL_DROPPED:
-        make = _mark_shared_end
     return make(cases, shelf) if make else None
 
 
@@ -130,7 +128,7 @@ def _mark_shared_end(cases: list[Case], shelf: Shelf) -> Fix:
         inside = new.text.rfind("\n", 0, inside) + 1 or new.text.rfind(". ", 0, inside) + 1
         cut = case.link.shared, inside if inside > len(new.pieces[0]) else 0
         cuts[case.link.parent] = min(cut, cuts.get(case.link.parent, cut))
-        if case.link.relation is Relation.FRESH:
+        if not case.link.answered:
             cuts[case.call] = cut
     last = cases[-1]
     if last.link.relation is Relation.TAIL_DROPPED:

@@ -22,6 +22,7 @@ from cutline.diagnose.threads import NOISE_TOKENS, Link, Relation
 from cutline.prefixes import common_prefix
 
 _EDITS = (Relation.HEAD, Relation.HISTORY, Relation.AHEAD)
+_NEWEST = (Relation.FRESH, Relation.AHEAD, Relation.TAIL_DROPPED)
 _TIMING = (Gap.EXPIRED, Gap.CONCURRENT, Gap.LOOKBACK_EXCEEDED)
 
 
@@ -146,21 +147,22 @@ class Judge:
     def _volatile(self) -> Miss | None:
         """Find shared content that was only ever stored together with what changes after it."""
         relation = self.link.relation
-        if not self.marks or relation not in (Relation.FRESH, Relation.TAIL_DROPPED):
+        if not self.marks or relation not in _NEWEST:
             return None
-        stranded = self.prefix - self._safe()
+        safe = self._safe()
         if relation is Relation.TAIL_DROPPED:
-            if self._last_mark(self.old) <= self.prefix or not self._loses(self._safe()):
-                return None
-            found = self._difference()
-            detail = "The earlier request’s last breakpoint was on text that is now gone."
-            return Miss(found.cause, self.prefix, detail, found)
-        forked = any(block.role == "assistant" for block in self.new.blocks[: self.link.shared])
-        if stranded < self.minimum and (self.read or self._safe() or self.prefix < self.minimum):
+            stranded = self._last_mark(self.old) > self.prefix and self._loses(safe)
+            detail = "The earlier request’s last breakpoint was on text that is not sent again."
+        else:
+            stranded = self.prefix >= self.minimum and (
+                not safe or self.prefix - safe >= self.minimum
+            )
+            detail = "The newest message is meant to change, but no entry ends before the change."
+            # A fork of a conversation could have read the entry that an earlier turn left.
+            forked = any(block.role == "assistant" for block in self.new.blocks[: self.link.shared])
+            stranded = stranded and not (forked and self.outcome.gap in _TIMING)
+        if not stranded:
             return None
-        if forked and self.outcome.gap in _TIMING and self.outcome.matched > self._safe():
-            return None
-        detail = "The newest message is meant to change, but no entry ends before the change."
         return Miss(Cause.BREAKPOINT_ON_VOLATILE, self.prefix, detail, self._difference())
 
     def _edit(self) -> Miss | None:
@@ -224,6 +226,8 @@ class Judge:
             return None
         added = len(self.new.blocks) - self.link.shared
         detail = f"{added} blocks follow the entry, and the provider looks back {rules.lookback}."
+        if rules.implicit_breakpoint and not any(point.implicit for point in self.new.breakpoints):
+            detail = "In explicit mode, an entry is found only where this request has a breakpoint."
         return Miss(Cause.LOOKBACK_EXCEEDED, due, detail)
 
     def _counted(self, due: int, *, stored: bool = True) -> int:

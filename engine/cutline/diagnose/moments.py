@@ -8,7 +8,7 @@ _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct",
 _LAST_SECOND = 1e11
 _NUMBER = re.compile(r"(?:/Date\()?(\d+(?:\.\d+)?)(?:\)/)?")
 _CLOCK = re.compile(
-    r"T?(\d\d?):(\d\d)(?::(\d\d(?:[.,]\d+)?))?\s*([AP]M)?\s*(?:Z|UTC|GMT)?\s*([+-]\d\d:?\d\d)?",
+    r"(?<!\d)(\d\d?):(\d\d)(?::(\d\d(?:[.,]\d+)?))?\s*([AP]M)?\s*(?:Z|UTC|GMT)?\s*([+-]\d\d:?\d\d)?",
     re.IGNORECASE,
 )
 

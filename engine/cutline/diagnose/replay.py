@@ -134,13 +134,16 @@ class _Scaled(Sequence[int]):
 
 
 class _Units:
-    """Blocks in pieces, for a cache whose match can end inside a block."""
+    """The keys and sizes of a prompt: whole blocks, or pieces where a match can end in a block."""
 
     def __init__(self) -> None:
         self._keys: dict[Block, tuple[Hashable, ...]] = {}
         self._sizes: dict[Block, tuple[int, ...]] = {}
 
-    def of(self, blocks: Blocks) -> tuple[list[Any], Iterator[int]]:
+    def whole(self, blocks: Blocks) -> tuple[list[Any], Iterator[int]]:
+        return list(blocks), map(tokens_of, blocks)
+
+    def in_pieces(self, blocks: Blocks) -> tuple[list[Any], Iterator[int]]:
         for block in set(blocks).difference(self._keys):
             opening, *rest = block.pieces
             self._keys[block] = ((block.role, opening), *rest) if rest else (block,)
@@ -152,9 +155,8 @@ class _Units:
 
 def _prompt(call: Call, layout: Layout, units: _Units) -> Prompt:
     rules, blocks = call.model.rules, layout.blocks
-    keys: list[Any]
     whole_blocks = rules.match == "breakpoint"
-    keys, sizes = (list(blocks), map(tokens_of, blocks)) if whole_blocks else units.of(blocks)
+    keys, sizes = units.whole(blocks) if whole_blocks else units.in_pieces(blocks)
     for setting in layout.settings:
         if setting.level is not None:
             # A setting is as good as rendered at the start of the first level that it loses.

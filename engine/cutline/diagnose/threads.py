@@ -180,7 +180,8 @@ def _in_messages(old: Blocks, new: Blocks, shared: int, inside: int) -> tuple[Re
     summarised = newest_turn(old) > shared and _SUMMARY.search(after.pieces[0][:300])
     if shared >= turn and not summarised:
         again = repeated(gone, come)
-        if again - inside > max(inside, 0.8 * (total(come) - inside)):
+        after_cut = again - inside
+        if after_cut > max(inside, NOISE_TOKENS, 0.8 * (total(come) - inside)):
             return Relation.AHEAD, again, False
         return Relation.FRESH, 0, False
     trimmed = before.kind == after.kind == "text" and before.text.startswith(after.text)
