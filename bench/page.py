@@ -26,6 +26,9 @@ _SETTLED = "() => !document.querySelector('[aria-busy=true]')"
 _PRESSES = {
     "Simulator, Send at turn 3": ("simulator", [], "send", "reset"),
     "Simulator, Send at turn 200": ("simulator", ["send"] * 197, "send", ""),
+    "Attention, a word": ("attention", [], "word:1", "reset"),
+    "Bill, a typed number": ("bill", [], "stable=40k", "reset"),
+    "Breakpoints, Send at request 200": ("breakpoints", ["send:20"] * 10, "send", ""),
 }
 
 
@@ -89,6 +92,7 @@ def _presses(browser: Browser, folder: Path) -> None:
         with _visit(browser, f"{url}#{figure}/{write_link(trail)}") as page:
             page.wait_for_function("() => window.probe?.marks.ready")
             page.wait_for_function(_SETTLED)
+            page.evaluate("a => probe.timePresses(...a)", [figure, action, between, 1])  # Loads it.
             times = page.evaluate("a => probe.timePresses(...a)", [figure, action, between, 40])
             print(f"  {label:<34}{median(times):5.1f} ms {quantiles(times, n=20)[-1]:5.1f} ms")
 

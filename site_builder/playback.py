@@ -15,7 +15,6 @@ from site_builder.content import Content
 from site_builder.memo import digest, files_digest, remembered
 from site_builder.runtime.bytecode import engine_digest
 
-PREVIEW_SIZE = (1200, 630)
 _MOST_SLIDER_STOPS = 12
 
 
@@ -92,7 +91,7 @@ def _moment(player: Player, name: str, figure: str, title: str, trail: list[str]
         values=unit.values(state),
         summary=unit.summary(state),
         picture=draw_picture(unit, state, title),
-        preview=draw_picture(unit, state, title, aspect=PREVIEW_SIZE[0] / PREVIEW_SIZE[1]),
+        preview=draw_picture(unit, state, title, aspect=(40, 21)),
     )
 
 

@@ -10,7 +10,7 @@ from site_builder import npm
 from site_builder.files import Files
 from site_builder.fonts import write_picture_fonts
 from site_builder.memo import digest, remembered
-from site_builder.playback import PREVIEW_SIZE, Moment
+from site_builder.playback import Moment
 
 
 def add_previews(files: Files, moments: Mapping[str, Moment]) -> dict[str, str]:
@@ -24,10 +24,9 @@ def add_previews(files: Files, moments: Mapping[str, Moment]) -> dict[str, str]:
 
 
 def _render(drawings: list[str]) -> list[bytes]:
-    width, height = PREVIEW_SIZE
     with TemporaryDirectory() as scratch:
         fonts = write_picture_fonts(Path(scratch))
         return [
-            svg_to_bytes(svg, width=width, height=height, skip_system_fonts=True, font_files=fonts)
+            svg_to_bytes(svg, width=1200, height=630, skip_system_fonts=True, font_files=fonts)
             for svg in drawings
         ]

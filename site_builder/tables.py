@@ -17,7 +17,7 @@ def _table(head: Sequence[str], rows: Iterable[Sequence[str]], *, numeric: bool)
 
 def price_table(catalog: Catalog, models: Sequence[str]) -> tuple[str, str]:
     """Return the table of the models named, and the note under it."""
-    rows, tiers, sources = [], dict[int, list[str]](), {}
+    rows, tiers, caveats, sources = [], dict[int, list[str]](), dict[str, list[str]](), {}
     for model in models:
         rules, price = catalog.model(model)
         values = price_values(catalog, model)
@@ -27,20 +27,23 @@ def price_table(catalog: Catalog, models: Sequence[str]) -> tuple[str, str]:
         if price.above:
             multiple = spell.exact(spell.rounded(price.above[1].input / price.input, 2))
             tiers.setdefault(price.above[0], []).append(f"{title(model)} ({multiple}×)")
+        for assumption in rules.assumptions[: -len(catalog.rules[rules.name].assumptions) or None]:
+            caveats.setdefault(assumption, []).append(title(model))
         if price.source:
             sources[price.source] = price.source.removeprefix("https://").partition("/")[0]
-    head = ["Model", "Input", "Read", "Write", "Long write", "Output", "Minimum prefix"]
+    head = ["Model", "Input", "Read", "Write", "Long write", "Output", "Minimum"]
     cited = [
         f"[{name}]({url})" if url.startswith("https://") else url for url, name in sources.items()
     ]
     note = [
         f"Dollars per million tokens. {dated(catalog.prices_date)} Source: {catalog.prices_source}"
         + (f", with additions from {' and '.join(cited)}." if cited else "."),
-        "A dash under Write means that a miss costs the plain input rate.",
+        "The minimum prefix is in tokens. A dash under Write means that a miss costs plain input.",
         *(
             f"Past {tokens:,} input tokens, input costs more on {', '.join(names)}."
             for tokens, names in tiers.items()
         ),
+        *(f"{' and '.join(names)}: {caveat}" for caveat, names in caveats.items()),
     ]
     return _table(head, rows, numeric=True), " ".join(note)
 
@@ -48,20 +51,15 @@ def price_table(catalog: Catalog, models: Sequence[str]) -> tuple[str, str]:
 def rules_table(catalog: Catalog, names: Sequence[str]) -> tuple[str, str]:
     """Return the table of the rules named, and the note under it."""
     chosen = _chosen(catalog, names)
-    rows = (
-        [
-            f"[{rules.title}]({rules.source})",
-            _ending(rules),
-            " or ".join(map(spell.duration, rules.lifetimes_s)) or "Until evicted",
-        ]
-        for rules in chosen
-    )
-    rows_marked = (
-        [*row[:2], row[2] + " (assumed)" * rules.approximate]
-        for row, rules in zip(rows, chosen, strict=True)
-    )
+    rows = []
+    for rules in chosen:
+        life = " or ".join(map(spell.duration, rules.lifetimes_s)) or "Until evicted"
+        cells = [_ending(rules), life]
+        if rules.approximate:
+            cells = [f"{cells[0]} (approximate)", f"{life} (assumed)"]
+        rows.append([f"[{rules.title}]({rules.source})", *cells])
     note = f"Rules as of {min(rules.date for rules in chosen)}. Each name links to its source."
-    return _table(["Cache", "A read can end", "Lifetime"], rows_marked, numeric=False), note
+    return _table(["Cache", "A read can end", "Lifetime"], rows, numeric=False), note
 
 
 def assumptions_list(catalog: Catalog, names: Sequence[str]) -> tuple[str, str]:
@@ -87,7 +85,7 @@ def _ending(rules: Rules) -> str:
         return f"At a breakpoint that an earlier request wrote{placer}"
     if rules.match == "unit":
         return "At the end of an earlier request, or of a prefix seen twice"
-    return f"At a multiple of {rules.step} tokens" if rules.step > 1 else "Not published"
+    return f"At a multiple of {rules.step} tokens" if rules.step > 1 else "At any token"
 
 
 TABLES = {"prices": price_table, "rules": rules_table, "assumptions": assumptions_list}

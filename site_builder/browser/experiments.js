@@ -15,6 +15,11 @@ export function enableExperiments(figures) {
     const guess = button.closest(".guess");
     if (guess) answerGuess(guess, button.dataset.choice);
     const result = one(`[data-result="${name}"]`);
+    // The paragraph's earlier results make way, so that this one is beside the sentence.
+    let above = result.previousElementSibling;
+    for (; above?.matches(".result"); above = above.previousElementSibling) {
+      above.classList.add("folded");
+    }
     result.classList.remove("folded");
     button.classList.add("tried");
     const words = all("dt, dd, p", result).map((part) => part.textContent);

@@ -78,7 +78,9 @@ async function boot(firstPart) {
     library = "/library.zip";
     return library;
   });
-  const bridge = pyodide.pyimport("cutline.bridge").Bridge.from_json(new TextDecoder().decode(await data));
+  const bridge = pyodide
+    .pyimport("cutline.bridge")
+    .Bridge.from_json(new TextDecoder().decode(await data));
   return { pyodide, late, bridge };
 }
 

@@ -4,7 +4,10 @@
 function faults() {
   const found = [];
   const width = document.documentElement.clientWidth;
-  const seen = (element) => element.checkVisibility() && !element.closest(".unseen, option, thead");
+  const seen = (element) =>
+    element.checkVisibility() &&
+    !element.closest(".unseen, option, thead") &&
+    getComputedStyle(element.closest("g") ?? element).display !== "none";
   if (document.documentElement.scrollWidth > width) found.push("the page scrolls sideways");
 
   for (const holder of document.querySelectorAll(".figure, .result, .report")) {

@@ -6,10 +6,6 @@ The code on the page is run with stand-ins for the clients, so nothing is sent.
 import html
 import json
 import re
-from collections.abc import Iterable
-from functools import cache
-from types import UnionType
-from typing import Literal, NotRequired, Required, Union, get_args, get_origin
 from unittest.mock import MagicMock
 
 import pytest
@@ -22,7 +18,8 @@ from openai.types import CompletionUsage
 from openai.types.chat.completion_create_params import CompletionCreateParamsNonStreaming
 from openai.types.responses import ResponseUsage
 from openai.types.responses.response_create_params import ResponseCreateParamsNonStreaming
-from typing_extensions import get_type_hints, is_typeddict
+
+from tests.sdk_types import fits
 
 LAYOUTS = [
     "",
@@ -30,31 +27,6 @@ LAYOUTS = [
     "traffic:rules marks:tools,system,document,rules",
     "traffic:chat marks:document,history,reply,question lifetime:long",
 ]
-
-
-@cache
-def fields(shape):
-    """Return a TypedDict's types by key, and the keys that it requires."""
-    marked = get_type_hints(shape, include_extras=True)
-    return get_type_hints(shape), {key for key in marked if get_origin(marked[key]) is Required}
-
-
-def fits(value, shape):
-    """Check a value against an SDK's annotation. Unlike the SDK, refuse unknown keys."""
-    origin, arguments = get_origin(shape), get_args(shape)
-    if origin in (Union, UnionType, Required, NotRequired):
-        return any(fits(value, option) for option in arguments)
-    if origin is Literal:
-        return value in arguments
-    if is_typeddict(shape):
-        types, required = fields(shape)
-        known = isinstance(value, dict) and required <= value.keys() <= types.keys()
-        return known and all(fits(value[key], types[key]) for key in value)
-    if origin is dict:
-        return isinstance(value, dict) and all(fits(v, arguments[1]) for v in value.values())
-    if origin in (list, Iterable):
-        return isinstance(value, list) and all(fits(item, arguments[0]) for item in value)
-    return origin is None and isinstance(value, shape)
 
 
 @pytest.fixture

@@ -1,5 +1,6 @@
 """A figure's state as a self-contained SVG file."""
 
+from math import ceil
 from textwrap import wrap
 from typing import Any
 
@@ -12,19 +13,21 @@ _FONTS = "'Source Sans 3','Segoe UI',system-ui,-apple-system,Helvetica,Arial,san
 
 
 def draw_picture(
-    figure: Figure[Any], state: Any, title: str, *, aspect: float | None = None
+    figure: Figure[Any], state: Any, title: str, *, aspect: tuple[int, int] | None = None
 ) -> Markup:
     """Draw a title, the readouts, the summary and its sentence. It follows the system's theme.
 
-    `aspect` fixes width over height, for a link preview.
+    `aspect` fixes width to height, in lowest terms, for a link preview.
     """
     summary, values, said = figure.summary(state), figure.values(state), figure.say(state)
     lines = wrap(said, 98)
     drawing_y = 128
     words_y = drawing_y + summary.height + 30
     height = words_y + _LEADING * len(lines) + 8
-    width = max(720, round(height * aspect)) if aspect else 720
-    height = round(width / aspect) if aspect else height
+    width = 720
+    if aspect:
+        units = ceil(max(width / aspect[0], height / aspect[1]))
+        width, height = units * aspect[0], units * aspect[1]
     stats = (
         h(
             "g",

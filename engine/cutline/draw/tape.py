@@ -8,7 +8,7 @@ from cutline.draw.svg import box, line, text
 
 HEIGHT = 76
 _TOP, _THICKNESS = 26, 28
-_LETTER_PX, _SPACE_PX = 5.5, 4
+_LETTER_PX, _SPACE_PX = 5.8, 4
 _LEAST_WIDTH_PX = {"narrow": 270, "wide": 500}
 """Labels are laid out twice, and the stylesheet shows the set that suits the screen."""
 _THINNEST = 0.012

@@ -23,6 +23,7 @@ _STATS = (
     ("No cache", "no-cache"),
     ("You pay", "ratio"),
 )
+_STABLE = ("system", "tools", "document")
 
 
 class Simulator(Figure[State]):
@@ -196,6 +197,10 @@ def _sentence(ribbon: Ribbon, outcome: Outcome, turn: int) -> str:
         reason = f"the match ends {'at' if start == read else 'inside'} the {block.name} block"
         if block.name == "history" and start < read:
             reason = "the match runs up to the newest part of the history"
+        names = [each.name for each in ribbon.blocks]
+        pushed = [name for name in names[names.index(block.name) :] if name in _STABLE]
+        if block.name == "history" and pushed:
+            reason = f"the history has grown and pushed the {pushed[0]} block along"
     return f"{lead}{reason if lead else reason.capitalize()}, so {result}."
 
 
