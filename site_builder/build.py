@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from cutline.catalog import Catalog
+from site_builder import diagnose_page
 from site_builder.bundles import add_bundles
 from site_builder.content import Content, load_content
 from site_builder.files import Files
@@ -53,6 +54,7 @@ def build_site(folder: Path, base_url: str = "") -> tuple[Files, Content]:
     writer = Writer(content, catalog, quotes, files, pages.widget)
     pages.add("", "article.html", prose=render_prose(writer))
     pages.add("404.html", "404.html")
+    diagnose_page.add_page(pages, catalog)
     for name, moment in moments.items():
         pages.add(f"embed/{name}/", "embed.html", moment=moment)
         # Other people's pages point at these, so they keep their names.
@@ -79,7 +81,7 @@ def _figures(files: Files, content: Content, playback: Playback) -> dict[str, An
 
 def _trials(playback: Playback) -> dict[str, list[Any]]:
     """List requests that exercise each part, from which the runtime's modules are found."""
-    trials: dict[str, list[Any]] = {"picture": []}
+    trials: dict[str, list[Any]] = {"picture": [], "diagnose": diagnose_page.trials()}
     for name, moment in playback.moments.items():
         trials.setdefault(moment.figure, []).append({"trail": moment.trail})
         if name == moment.figure and not trials["picture"]:

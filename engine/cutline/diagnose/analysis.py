@@ -19,8 +19,9 @@ from cutline.diagnose.notes import notes_on
 from cutline.diagnose.replay import Timeline, replay
 from cutline.diagnose.report import Finding, Group, Proof, Report, Row, Shape, add_dollars, add_up
 from cutline.diagnose.spans import sides, visible
-from cutline.diagnose.threads import link_calls
+from cutline.diagnose.threads import Relation, link_calls
 from cutline.diagnose.values import Source
+from cutline.diagnose.wording import SHOWN_GROUPS
 from cutline.errors import InputError
 
 PROVEN_GROUPS = 5
@@ -129,6 +130,7 @@ class _Analysis:
             findings=list(findings.values()),
             groups=groups,
             rows=rows,
+            latest=self._shape(self.sent[-1]) if self.sent else None,
             notes=list(notes_on(self.log, bool(self.links))),
             problems=self.log.problems,
         )
@@ -206,7 +208,7 @@ class _Analysis:
                 every_turn=self._every_turn(calls, children),
                 lost_tokens=lost_tokens,
                 lost_usd=lost_usd,
-                shape=self._shape(calls[0]),
+                shape=self._shape(calls[0]) if rank < SHOWN_GROUPS else None,
                 proof=self._proof(calls, rank) if rank < PROVEN_GROUPS else None,
             )
             for rank, (lost_usd, lost_tokens, calls) in enumerate(losses)
@@ -221,22 +223,18 @@ class _Analysis:
     def _shape(self, call: Call) -> Shape | None:
         if call.request is None:
             return None
-        blocks, link = call.request.blocks, self.links.get(call)
-
-        def tokens_to(position: int) -> int:
-            return round(total(blocks[:position]) * call.scale)
-
+        blocks, miss = call.request.blocks, self.misses.get(call)
+        link = self.links.get(call) if miss and miss.difference else None
         starts = [bisect_left(blocks, level, key=level_of) for level in Level]
-        question = newest_turn(blocks)
-        if link and self.misses[call].difference and not link.answered:
-            question = max(question, link.shared)
-        edges = [tokens_to(position) for position in (*starts, question, len(blocks))]
-        names = "tools", "system", "history" if newest_turn(blocks) > starts[-1] else "document"
-        spans = zip((*names, "question"), edges, edges[1:], strict=False)
+        edges = [total(blocks[:position]) for position in (*starts, newest_turn(blocks))]
+        names = ["tools", "system", "history" if edges[3] > edges[2] else "document", "newest"]
+        if link and link.relation is Relation.FRESH:
+            edges[3] = link.prefix
+        edges = [round(tokens * call.scale) for tokens in (*edges, call.request.tokens)]
+        spans = zip(names, edges, edges[1:], strict=False)
         return Shape(
             tuple((name, end - start) for name, start, end in spans if end > start),
-            round(link.prefix * call.scale) if link and self.misses[call].difference else None,
-            tuple(tokens_to(point.position) for point in call.request.breakpoints),
+            round(link.prefix * call.scale) if link else None,
             call.counted or self.predicted[call],
         )
 

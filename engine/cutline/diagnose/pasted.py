@@ -64,7 +64,7 @@ def _evaluate(source: str) -> Any:
     try:
         with warnings.catch_warnings(action="ignore"):
             return _data(ast.parse(source, mode="eval").body)
-    except (SyntaxError, TypeError) as error:
+    except (SyntaxError, MemoryError) as error:  # The parser calls its own depth limit so.
         raise ValueError("not a literal") from error
 
 

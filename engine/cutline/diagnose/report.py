@@ -27,9 +27,8 @@ class Shape(NamedTuple):
     """A request in outline, in tokens, for drawing."""
 
     parts: tuple[tuple[str, int], ...]
-    """Tools, system, history and question, where it has them."""
+    """Tools, system text, history or a shared document, and the newest turn, where it has them."""
     cut: int | None
-    breakpoints: tuple[int, ...]
     usage: Usage
 
 
@@ -166,6 +165,8 @@ class Report:
     groups: list[Group]
     """The costliest first."""
     rows: list[Row]
+    latest: Shape | None
+    """The last request whose body the log holds."""
     notes: list[str]
     """What was assumed, what cannot be known, and advice that is not a miss."""
     problems: list[Problem]

@@ -104,10 +104,10 @@ def sides(old: str, new: str) -> tuple[Side, Side]:
     head, tail = common_ends(old, new)
     spaces = old[head : head + 1].isspace() or new[head : head + 1].isspace()
     start = head
-    while not spaces and start > max(head - 24, 0) and old[start - 1].isalnum():
+    while not spaces and start > max(head - 24, 0) and _in_word(old[start - 1]):
         start -= 1
     kept = old[len(old) - tail :]
-    while not spaces and tail > max(len(kept) - 24, 0) and kept[-tail].isalnum():
+    while not spaces and tail > max(len(kept) - 24, 0) and _in_word(kept[-tail]):
         tail -= 1
     lead = ("…" if start > _CONTEXT else "") + old[max(start - _CONTEXT, 0) : start]
 
@@ -118,6 +118,10 @@ def sides(old: str, new: str) -> tuple[Side, Side]:
         return Side(lead, text[start:end], text[end : end + 24] + ("…" if tail > 24 else ""))
 
     return side(old), side(new)
+
+
+def _in_word(char: str) -> bool:
+    return char.isalnum() or char in ":-_"
 
 
 def shown(side: Side) -> Side:

@@ -66,9 +66,8 @@ class Values:
             line = self._line
             try:
                 value = self._value()
-            except (RecursionError, MemoryError) as error:
-                refuse = limits.too_deep if isinstance(error, RecursionError) else limits.too_long
-                raise refuse(f"{self._name}, line {line}") from None
+            except RecursionError:
+                raise limits.too_deep(f"{self._name}, line {line}") from None
             yield line, value
 
     def _more(self) -> bool:

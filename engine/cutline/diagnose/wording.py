@@ -24,18 +24,22 @@ def dollars(amount: Decimal | None) -> str:
 
 
 def hit_rate(bill: Bill) -> str:
-    """Write the share of input that was read."""
+    """Write the share of input that was read, with a decimal where it would round to 100%."""
+    if 0.985 < bill.hit_rate < 1:
+        return f"{bill.usage.read * 1000 // bill.usage.input / 10}%"
     return spell.percent(bill.usage.read, bill.usage.input)
+
+
+def headline(report: Report) -> str:
+    """Say how many misses there are."""
+    found = misses(len(report.findings)) if report.findings else "No misses"
+    return f"{found} in {spell.count(report.totals.requests, 'request')}"
 
 
 def verdict(report: Report) -> str:
     """Say how many misses there are and what they cost."""
-    requests = spell.count(report.totals.requests, "request")
-    if not report.findings:
-        return f"No misses in {requests}."
     lost_usd = add_dollars([group.lost_usd for group in report.groups])
-    cost = f", costing about {spell.dollars(lost_usd)}" if lost_usd else ""
-    return f"{misses(len(report.findings))} in {requests}{cost}."
+    return headline(report) + (f", costing about {spell.dollars(lost_usd)}." if lost_usd else ".")
 
 
 def totals(bill: Bill) -> str:
@@ -83,7 +87,7 @@ def loss(group: Group) -> str:
         return ""
     about = "about " if any(finding.estimated for finding in group.findings) else ""
     tokens = f"{about}{spell.count(group.lost_tokens, 'token')}"
-    return tokens if group.lost_usd is None else f"{tokens}, {spell.dollars(group.lost_usd)}"
+    return tokens if group.lost_usd is None else f"{tokens}, or {spell.dollars(group.lost_usd)}"
 
 
 def proof(proven: Proof) -> str:
@@ -104,7 +108,9 @@ def caveat(proven: Proof) -> str:
 def footnotes(report: Report) -> list[str]:
     """List what was left out or assumed."""
     hidden = len(report.groups) - SHOWN_GROUPS
-    more = [f"{spell.count(hidden, 'cheaper cause')} not shown; --json lists all."] * (hidden > 0)
+    more = [
+        f"{spell.count(hidden, 'cheaper cause')} not shown; `cutline check --json` lists all."
+    ] * (hidden > 0)
     return [visible(note) for note in (*more, *report.notes)]
 
 

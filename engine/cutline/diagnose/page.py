@@ -1,0 +1,38 @@
+"""Answers the diagnosis page."""
+
+from collections.abc import Callable
+from io import SEEK_END
+from typing import Any, BinaryIO
+
+from cutline.catalog import Catalog
+from cutline.diagnose import limits
+from cutline.diagnose.analysis import diagnose
+from cutline.diagnose.drawing import draw_report
+from cutline.diagnose.spans import visible
+from cutline.diagnose.values import Source
+from cutline.errors import InputError
+
+_USE_THE_COMMAND = "Run “cutline check FILE” on your own machine instead."
+
+
+def answer(
+    request: dict[str, Any],
+    streams: list[BinaryIO],
+    catalog: Catalog,
+    progress: Callable[[float], None],
+) -> dict[str, str]:
+    """Return the report as `html`, or an `error` for the reader. Streams must be seekable."""
+    sources = []
+    for stream in streams:
+        size = stream.seek(0, SEEK_END)
+        stream.seek(0)
+        sources.append(Source(stream.name, stream, size))
+    if sum(source.size or 0 for source in sources) > limits.PAGE_BYTES:
+        most = limits.PAGE_BYTES // 10**9
+        return {"error": f"This page reads up to {most} GB at a time. {_USE_THE_COMMAND}"}
+    try:
+        return {"html": draw_report(diagnose(sources, catalog, progress), catalog.prices_date)}
+    except InputError as error:
+        return {"error": visible(str(error))}
+    except MemoryError:
+        return {"error": f"This log needs more memory than the browser gives. {_USE_THE_COMMAND}"}
