@@ -1,7 +1,6 @@
 """Runs a diagnosis: read the calls, link them, replay them, judge each, and prove the fixes."""
 
 import re
-from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from decimal import Decimal
@@ -9,7 +8,6 @@ from typing import TypeVar
 
 from cutline.billing import Usage, bill
 from cutline.catalog import Catalog
-from cutline.diagnose.blocks import Level, level_of, newest_turn, total
 from cutline.diagnose.calls import Call, Log
 from cutline.diagnose.counters import Miss, UsageWatch
 from cutline.diagnose.fields import spell_path
@@ -17,9 +15,10 @@ from cutline.diagnose.fixes import Case, fix_for
 from cutline.diagnose.judge import Context, Judge, refusal_miss
 from cutline.diagnose.notes import notes_on
 from cutline.diagnose.replay import Timeline, replay
-from cutline.diagnose.report import Finding, Group, Proof, Report, Row, Shape, add_dollars, add_up
+from cutline.diagnose.report import Finding, Group, Proof, Report, Row, add_dollars, add_up
+from cutline.diagnose.shape import Shape, shape_of
 from cutline.diagnose.spans import sides, visible
-from cutline.diagnose.threads import Relation, link_calls
+from cutline.diagnose.threads import link_calls
 from cutline.diagnose.values import Source
 from cutline.diagnose.wording import SHOWN_GROUPS
 from cutline.errors import InputError
@@ -223,20 +222,9 @@ class _Analysis:
     def _shape(self, call: Call) -> Shape | None:
         if call.request is None:
             return None
-        blocks, miss = call.request.blocks, self.misses.get(call)
+        miss = self.misses.get(call)
         link = self.links.get(call) if miss and miss.difference else None
-        starts = [bisect_left(blocks, level, key=level_of) for level in Level]
-        edges = [total(blocks[:position]) for position in (*starts, newest_turn(blocks))]
-        names = ["tools", "system", "history" if edges[3] > edges[2] else "document", "newest"]
-        if link and link.relation is Relation.FRESH:
-            edges[3] = link.prefix
-        edges = [round(tokens * call.scale) for tokens in (*edges, call.request.tokens)]
-        spans = zip(names, edges, edges[1:], strict=False)
-        return Shape(
-            tuple((name, end - start) for name, start, end in spans if end > start),
-            round(link.prefix * call.scale) if link else None,
-            call.counted or self.predicted[call],
-        )
+        return shape_of(call, call.request, call.counted or self.predicted[call], link)
 
     def _proof(self, calls: list[Call], rank: int) -> Proof | None:
         cases = [Case(c, self.links[c], self.misses[c]) for c in calls if c in self.links]

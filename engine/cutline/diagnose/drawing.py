@@ -3,7 +3,8 @@
 from cutline import spell
 from cutline.diagnose import wording
 from cutline.diagnose.plots import draw_plots
-from cutline.diagnose.report import Bill, Finding, Group, Proof, Report, Shape, add_dollars
+from cutline.diagnose.report import Bill, Finding, Group, Proof, Report, add_dollars
+from cutline.diagnose.shape import Shape
 from cutline.diagnose.spans import Side, shown, visible
 from cutline.draw.controls import readouts
 from cutline.draw.dated import dated
@@ -12,7 +13,6 @@ from cutline.draw.ribbon import Block, Ribbon, draw_ribbon, legend
 from cutline.draw.svg import box, canvas, text
 
 PROOF_HEIGHT = 84
-_LABELS = {"newest": "New turn"}
 
 
 def draw_report(report: Report, prices_date: str, story: str = "") -> Markup:
@@ -51,8 +51,12 @@ def draw_report(report: Report, prices_date: str, story: str = "") -> Markup:
             "section",
             h("h3", "Notes"),
             _listed([*wording.footnotes(report), dated(prices_date)], "notes"),
-            h("button", "Copy report", type="button", id="copy-report"),
-            h("span", "Markdown with paths, causes and costs. No prompt text.", class_="aside"),
+            h(
+                "div",
+                h("button", "Copy report", type="button", id="copy-report"),
+                h("span", "Markdown with paths, causes and costs. No prompt text.", class_="aside"),
+                class_="copy",
+            ),
             h(
                 "textarea",
                 wording.markdown(report),
@@ -112,8 +116,8 @@ def draw_miss(group: Group, name: str) -> Markup:
 
 
 def _ribbon(shape: Shape, name: str, caption: str) -> Markup:
-    blocks = (Block(part, _LABELS.get(part, part.title()), tokens) for part, tokens in shape.parts)
-    ribbon = Ribbon(tuple(blocks), shape.usage, shape.cut, "first difference")
+    blocks = (Block(label.split()[0].lower(), label, tokens) for label, tokens in shape.parts)
+    ribbon = Ribbon(tuple(blocks), shape.usage, shape.cut, "cut")
     title = h("p", f"{caption}, in estimated tokens", class_="view-title")
     return join(h("div", title, legend(ribbon), class_="top key"), draw_ribbon(ribbon, name=name))
 
@@ -139,7 +143,7 @@ def _proof(proof: Proof | None) -> Child:
         "div",
         h(
             "p",
-            f"Replayed through the model: {proof.action[0].lower()}{proof.action[1:]}",
+            f"Predicted, with one change: {proof.action[0].lower()}{proof.action[1:]}",
             class_="view-title",
         ),
         canvas(
@@ -152,15 +156,17 @@ def _proof(proof: Proof | None) -> Child:
 
 def bill_bars(before: Bill, after: Bill | None) -> Markup:
     """Draw a bill as sent and, under it, as fixed. With no price, bars count unread tokens."""
-    bills = [("As sent", before, "write"), *([("Fixed", after, "read")] if after else [])]
-    sizes = [float(one.cost_usd or one.usage.input - one.usage.read) for _, one, _ in bills]
+    bills = {"As sent": before, **({"Fixed": after} if after else {})}
+    sizes = [float(one.cost_usd or one.usage.input - one.usage.read) for one in bills.values()]
+    widths = [size / (max(sizes) or 1) for size in sizes]
     marks = []
-    for row, (label, one, kind) in enumerate(bills):
+    for row, (label, one) in enumerate(bills.items()):
         cost = "" if one.cost_usd is None else f"{spell.dollars(one.cost_usd)}, "
         y = 16 + 42 * row
         marks += [
             text(0, y, label, kind="strong"),
             text(1, y, f"{cost}{wording.hit_rate(one)} hit rate", kind="end"),
-            box(0, y + 6, sizes[row] / (max(sizes) or 1), 14, kind),
+            box(0, y + 6, min(widths), 14, "rule"),
+            box(min(widths), y + 6, widths[row] - min(widths), 14, "write"),
         ]
     return join(marks)

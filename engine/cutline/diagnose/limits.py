@@ -1,5 +1,7 @@
 """The most that one diagnosis takes on, set well above what a provider accepts in a request."""
 
+import sys
+
 from cutline.errors import InputError
 
 VALUE_CHARACTERS = 256_000_000
@@ -7,6 +9,18 @@ VALUE_CHARACTERS = 256_000_000
 DEPTH = 200
 PAGE_BYTES = 1_000_000_000
 """Everything given to the page at once. The command has no such limit."""
+
+_AS_BRACKETS = bytes.maketrans(b"{}", b"[]")
+_NOT_BRACKETS = bytes(set(range(256)) - set(b"[]{}"))
+_RUNAWAY = b"[" * (3 * DEPTH)
+
+
+def would_overflow(text: str) -> bool:
+    """Spot runaway nesting in a browser, whose stack gives out before Python can raise an error."""
+    if sys.platform != "emscripten":
+        return False
+    brackets = text.encode(errors="ignore").translate(_AS_BRACKETS, _NOT_BRACKETS)
+    return _RUNAWAY in brackets.replace(b"[]", b"")
 
 
 def too_deep(where: str) -> InputError:

@@ -16,7 +16,7 @@ from cutline.draw.markup import Child, Markup, h, join, share
 from cutline.draw.svg import box, canvas, line, text
 
 _MOST_BARS = 60
-_FEWEST_SLOTS = 8
+_FEWEST_SLOTS = 5
 _MOST_SLICES = 8
 _HEIGHT, _TOP, _FLOOR = 150, 22, 116
 _DAY_S = 86_400
@@ -28,6 +28,8 @@ class _Bar(NamedTuple):
     bill: Bill
     misses: int
     lost_usd: Decimal
+    per: int = 1
+    """What its dollars are divided by."""
 
 
 def draw_plots(report: Report) -> Child:
@@ -91,9 +93,12 @@ def _bar(label: str, rows: list[Row], misses: Misses) -> _Bar:
 
 def _by_request(rows: list[Row], misses: Misses) -> tuple[list[_Bar], str]:
     size = -(-len(rows) // _MOST_BARS)
-    starts = range(0, len(rows), size)
-    bars = [_bar(f"{rows[at].request:,}", rows[at : at + size], misses) for at in starts]
-    return bars, "request" if size == 1 else f"{size:,} requests"
+    bars = []
+    for start in range(0, len(rows), size):
+        some = rows[start : start + size]
+        named = some[-1] if start else some[0]  # Only the two ends of a long axis are labelled.
+        bars.append(_bar(f"{named.request:,}", some, misses)._replace(per=len(some)))
+    return bars, "request" if size == 1 else f"request, in means of {size:,}"
 
 
 def _by_day(rows: list[Row], misses: Misses) -> tuple[list[_Bar], str]:
@@ -115,10 +120,9 @@ def _view(bars: list[_Bar], unit: str) -> Markup:
     rates = [(bar.bill.hit_rate, 0.0) for bar in bars]
     missed = h("span", "▲ miss") if any(bar.misses for bar in bars) else None
     plots = [_plot(f"Hit rate by {unit}", bars, rates, "100%", "read", missed)]
-    if dearest := max(bar.bill.cost_usd or Decimal(0) for bar in bars):
-        costs = [
-            (float((b.bill.cost_usd or 0) / dearest), float(b.lost_usd / dearest)) for b in bars
-        ]
+    spent = [((bar.bill.cost_usd or Decimal(0)) / bar.per, bar.lost_usd / bar.per) for bar in bars]
+    if dearest := max(spent)[0]:
+        costs = [(float(cost / dearest), float(lost / dearest)) for cost, lost in spent]
         key = term("write", "lost to misses") if any(bar.lost_usd for bar in bars) else None
         plots.append(_plot(f"Cost by {unit}", bars, costs, spell.dollars(dearest), "rule", key))
     return join(plots)
@@ -140,13 +144,15 @@ def _plot(
         marks.append(box(x, y, width, height * span, kind))
         if lost:
             marks.append(box(x, y, width, lost * span, "write"))
-        if bar.misses:
+        if bar.misses and kind == "read":
             arrow = h("path", d="M0 0l4 7h-8z", class_="ink")
             marks.append(h("svg", arrow, x=share(x + width / 2), y=_FLOOR + 4, overflow="visible"))
     marks.append(line(0, _FLOOR + 0.5, 1, _FLOOR + 0.5, "axis"))
     marks += _ticks(bars, slots)
     told = f"{title}, from {bars[0].label} to {bars[-1].label}: " + ", ".join(
-        wording.hit_rate(bar.bill) if kind == "read" else wording.dollars(bar.bill.cost_usd)
+        wording.hit_rate(bar.bill)
+        if kind == "read"
+        else spell.dollars((bar.bill.cost_usd or Decimal(0)) / bar.per)
         for bar in bars[:: -(-len(bars) // 12)]
     )
     heading = h(
@@ -170,7 +176,10 @@ def _ticks(bars: list[_Bar], slots: int) -> list[Markup]:
 def _table(parts: dict[str, list[Row]], misses: Misses) -> Child:
     if not parts:
         return None
-    heads = (h("th", name, scope="col") for name in ("Part", "Calls", "Hit rate", "Misses", "Bill"))
+    heads = (
+        h("th", name, scope="col")
+        for name in ("Model or pipeline", "Calls", "Hit rate", "Misses", "Bill")
+    )
     rows = []
     for name, some in parts.items():
         bar = _bar(name, some, misses)

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from cutline.billing import Usage
 from cutline.diagnose.calls import Problem
 from cutline.diagnose.causes import WORDING, Cause
+from cutline.diagnose.shape import Shape
 from cutline.diagnose.spans import Side
 
 
@@ -21,15 +22,6 @@ class Row(NamedTuple):
     cost_usd: Decimal | None
     estimated: bool
     """The usage is the cache model's prediction, from tokens estimated from text."""
-
-
-class Shape(NamedTuple):
-    """A request in outline, in tokens, for drawing."""
-
-    parts: tuple[tuple[str, int], ...]
-    """Tools, system text, history or a shared document, and the newest turn, where it has them."""
-    cut: int | None
-    usage: Usage
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

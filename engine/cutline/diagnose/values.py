@@ -79,6 +79,8 @@ class Values:
         more = self._file.read(size) + self._file.readline(_LONGEST_LINE)
         if more:
             self._text, self._at = self._text[self._at :] + more, 0
+            if limits.would_overflow(self._text):
+                raise limits.too_deep(f"{self._name}, line {self._line} or soon after")
         return bool(more)
 
     def _advance(self, to: int) -> None:

@@ -1,0 +1,153 @@
+"""The diagnosis page, and its figure in the article."""
+
+import json
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from cutline.diagnose import limits
+from cutline.diagnose.examples import EXAMPLES
+from tests.browser.reader import DESKTOP, PHONE, axe_violations, engine_is, layout_faults, press
+from tests.engine.diagnose.logs import APIS, SYSTEM, Draft, anthropic, chat, log
+
+MARKUP = "</code></textarea><img src=x onerror=alert(1)>"
+BODIES = [anthropic(Draft(chat(n), (f"{SYSTEM}{MARKUP[-28:]} 09:0{n} {MARKUP}",))) for n in (1, 2)]
+CAUSES = {
+    "clock": "timestamp",
+    "tools": "tools-reordered",
+    "question": "breakpoint-on-volatile",
+    "window": "history-trimmed",
+    "pauses": "expired",
+    "week": "unexplained",
+}
+STORED = """async () => JSON.stringify([
+    {...localStorage}, {...sessionStorage}, document.cookie, location.href, history.state,
+    await indexedDB.databases(), await caches.keys(),
+])"""
+
+
+def causes(page):
+    expect(page.locator("#verdict")).to_be_visible()
+    return page.locator("[data-cause]").evaluate_all("all => all.map(e => e.dataset.cause)")
+
+
+def choose(page, *contents):
+    files = [
+        {"name": f"log{number}.jsonl", "mimeType": "text/plain", "buffer": content}
+        for number, content in enumerate(contents)
+    ]
+    page.set_input_files("input[type=file]", files)
+
+
+def click(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def test_every_example_shows_before_python_has_loaded_and_fits_any_screen(visit):
+    page = visit("diagnose/", python=False, reduced_motion="reduce")
+    page.reload()  # With the fonts in the cache, they are certain to be used.
+    expect(page.locator("[data-cause]")).to_have_count(0)
+    for name, example in EXAMPLES.items():
+        click(page, example.label)
+        assert causes(page) == [CAUSES[name]]
+        for width in (320, 390, 768, 1366):
+            page.set_viewport_size({"width": width, "height": 800})
+            assert (name, width, layout_faults(page)) == (name, width, [])
+    engine_is(page, "idle")
+
+
+@pytest.mark.parametrize(("theme", "viewport"), [("light", DESKTOP), ("dark", PHONE)])
+def test_axe_finds_nothing(visit, theme, viewport):
+    page = visit("diagnose/", python=False, color_scheme=theme, viewport=viewport)
+    page.evaluate("for (const one of document.querySelectorAll('details')) one.open = true")
+    for label in ("A clock", "A week of usage"):
+        click(page, label)
+        assert axe_violations(page) == []
+
+
+def test_the_plots_split_by_pipeline_and_by_day_or_request(visit):
+    page = visit("diagnose/", python=False)
+    click(page, "A week of usage")
+    plot = page.get_by_role("img", name="Hit rate by")
+    page.get_by_label("Show").select_option(label="Pipeline: support")
+    assert plot.get_attribute("aria-label").endswith("0%, 0%, 0%")
+    expect(plot.locator("path")).to_have_count(3)
+    page.get_by_label("By", exact=True).select_option("request")
+    expect(plot).to_have_attribute("aria-label", re.compile("^Hit rate by request"))
+
+
+def test_a_paste_is_diagnosed_as_text_and_never_leaves_the_page(visit):
+    page = visit("diagnose/", permissions=["clipboard-read", "clipboard-write"])
+    engine_is(page, "ready")
+    page.wait_for_load_state("networkidle")
+    stored, sent = page.evaluate(STORED), []
+    page.context.on("request", lambda request: sent.append(request.url))
+    command = f"curl https://example.com -H 'x-api-key: sk-secret' -d '{json.dumps(BODIES[0])}'"
+    page.get_by_label("A request, or a whole log").fill(command)
+    page.get_by_label("The request after it").fill(repr(BODIES[1]))
+    page.keyboard.press("Control+Enter")
+
+    assert causes(page) == ["timestamp"]
+    expect(page.locator("#verdict")).to_be_focused()
+    expect(page.locator("#report mark")).to_have_text(["09:01", "09:02"])
+    expect(page.locator("#report .sides")).to_contain_text("<img src=x onerror=alert(1)>")
+    expect(page.locator("#report .cut")).to_have_count(1)
+    assert page.locator("img").count() == 0
+    assert "sk-secret" not in page.inner_html("#report")
+    click(page, "Copy report")
+    copied = page.evaluate("navigator.clipboard.readText()")
+    assert "`system[0].text, character" in copied
+    assert "onerror" not in copied
+    assert (sent, page.evaluate(STORED)) == ([], stored)
+
+
+def test_files_good_and_bad_need_nothing_more_from_the_server(visit):
+    page = visit("diagnose/")
+    engine_is(page, "ready")
+    page.context.set_offline(True)
+    for api in APIS:
+        records = log(api, [Draft(chat(n), (f"It is 09:0{n}. {SYSTEM}",)) for n in (1, 2)], (0, 9))
+        choose(page, json.dumps(records, indent=1).encode("utf-16"))
+        assert causes(page) == ["timestamp"]
+    choose(page, json.dumps(BODIES[0]).encode(), b'{"messages": [1,,]}')
+    assert causes(page) == []
+    expect(page.locator(".unread")).to_contain_text("log1.jsonl, line 1: not valid JSON")
+    for content, message in (
+        (b"Dear diary", "no request body and no usage"),
+        (b'{"a":' * 200_000, f"more than {limits.DEPTH} levels"),
+        (b'{"messages": [{"content": ' + b"[" * 590 + b"]" * 590 + b"}]}", "levels deep"),
+        (b"{'a':" * 500 + b"1" + b"}" * 500, "not valid JSON"),
+    ):
+        choose(page, content)
+        expect(page.get_by_role("alert")).to_contain_text(message)
+        expect(page.locator("#verdict")).to_have_count(0)
+    engine_is(page, "ready")
+
+
+DROP = """([text, copies]) => {
+    const dataTransfer = new DataTransfer();
+    dataTransfer.items.add(new File(Array(copies).fill(new Blob([text])), "dropped.jsonl"));
+    document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
+}"""
+
+
+def test_a_large_drop_shows_progress_and_can_be_cancelled(visit):
+    page = visit("diagnose/")
+    lines = (json.dumps({"usage": {"input_tokens": 5}}) + "\n") * 20_000
+    page.evaluate(DROP, [lines, 100])
+    engine_is(page, "ready")
+    page.wait_for_function("() => document.querySelector('progress').value % 1 > 0")
+    click(page, "Cancel")
+    expect(page.get_by_role("progressbar")).to_be_hidden()
+    expect(page.get_by_role("button", name="Diagnose")).to_be_focused()
+
+    page.evaluate(DROP, [json.dumps(BODIES), 1])
+    assert causes(page) == ["timestamp"]
+
+
+def test_the_figure_opens_on_the_clock_and_shows_each_example(visit):
+    page = visit("embed/diagnosis/")
+    expect(page.locator("#diagnosis .place")).to_contain_text("system[0].text")
+    press(page, "Tool order", "Pauses", figure="diagnosis")
+    expect(page.locator("#diagnosis-say")).to_contain_text("3 times, at requests 3, 6 and 8")
