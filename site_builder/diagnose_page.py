@@ -16,7 +16,7 @@ _ENCODINGS = ("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
 def add_page(pages: Pages, catalog: Catalog) -> None:
     """Render the page."""
     examples = {
-        name: (one.label, draw_report(one.report(catalog), catalog.prices_date, one.story))
+        name: (one.label, draw_report(one.report(catalog), one.story))
         for name, one in EXAMPLES.items()
     }
     most_gb = limits.PAGE_BYTES // 10**9

@@ -19,7 +19,7 @@ def describe(report: Report, width: int, *, colour: bool) -> str:
         page.lines.append("")
         page.say(f"{number}. {wording.title(group)} [{group.findings[0].cause}]", _BOLD)
         _describe_group(page, group)
-    for heading, notes in (("Not read", wording.problems), ("Notes", wording.footnotes)):
+    for heading, notes in (("Not read", wording.problems), ("Notes", wording.closing_notes)):
         if lines := notes(report):
             page.lines += ["", page.styled(heading, _BOLD)]
             for line in lines:

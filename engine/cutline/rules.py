@@ -53,6 +53,8 @@ class Rules:
     one_entry: bool = False
     """Each request replaces whatever was stored."""
 
+    strips_thinking: bool = False
+    """A plain user turn removes earlier thinking blocks. Only the diagnosis takes this in."""
     token_factor: float = 1
     """Tokens that this model makes of a text, for each one that most models make."""
 

@@ -9,11 +9,14 @@ import sys
 import threading
 import time
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from importlib import import_module
 from pathlib import Path
 
 import pytest
 
+from site_builder import check
 from site_builder.cli import main
+from site_builder.locations import PACKAGE
 from tests.engine.diagnose.logs import SYSTEM, Draft, anthropic, chat, log, openai_chat, usage
 
 COMMAND = [str(Path(sys.executable).with_name("cutline")), "check"]
@@ -92,25 +95,40 @@ class Provider(BaseHTTPRequestHandler):
         pass
 
 
-def test_the_guide_captures_what_the_real_sdks_send(tmp_path, monkeypatch, capsys):
-    capture, in_a_test = re.findall(r"```python\n(.*?)```", GUIDE.read_text(), re.DOTALL)
+@pytest.fixture
+def provider(tmp_path, monkeypatch):
+    """Point both SDKs at a mock on loopback, and work in an empty folder."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("NO_PROXY", "127.0.0.1")
     with HTTPServer(("127.0.0.1", 0), Provider) as server:
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        for provider in ("ANTHROPIC", "OPENAI"):
-            monkeypatch.setenv(f"{provider}_BASE_URL", f"http://127.0.0.1:{server.server_port}")
-            monkeypatch.setenv(f"{provider}_API_KEY", "sk-secret")
-        names = {}
-        exec(capture, names)
-        drafts = [Draft(chat(n), (f"It is 09:0{n}. {SYSTEM}",)) for n in (1, 2, 3)]
-        names["claude"].messages.create(max_tokens=9, **anthropic(drafts[0]))
-        exec(in_a_test, {})
-        names["claude"].messages.create(max_tokens=9, **anthropic(drafts[1]))
-        drafts = [Draft(chat(n, "b"), (f"Run {n}f3a9c1e7. {SYSTEM[::-1]}",)) for n in (1, 2)]
-        names["gpt"].chat.completions.create(**openai_chat(drafts[0]))
-        list(names["gpt"].chat.completions.create(stream=True, **openai_chat(drafts[1])))
+        for name in ("ANTHROPIC", "OPENAI"):
+            monkeypatch.setenv(f"{name}_BASE_URL", f"http://127.0.0.1:{server.server_port}")
+            monkeypatch.setenv(f"{name}_API_KEY", "sk-secret")
+        yield
         server.shutdown()
+
+
+def test_the_pages_short_hook_captures_what_the_real_sdk_sends(provider):
+    page = (PACKAGE / "templates/diagnose.html").read_text(encoding="utf-8")
+    names = {"anthropic": import_module("anthropic")}
+    exec(re.search(r"<pre[^>]*><code>(.*?)</code>", page, re.DOTALL)[1], names)
+    for record in FAULTY:
+        names["client"].messages.create(max_tokens=9, **record["request"])
+    assert [one.cause for one in check("requests.jsonl").findings] == ["timestamp"] * 2
+
+
+def test_the_guide_captures_what_the_real_sdks_send(provider, capsys):
+    capture, in_a_test = re.findall(r"```python\n(.*?)```", GUIDE.read_text("utf-8"), re.DOTALL)
+    names = {}
+    exec(capture, names)
+    drafts = [Draft(chat(n), (f"It is 09:0{n}. {SYSTEM}",)) for n in (1, 2, 3)]
+    names["claude"].messages.create(max_tokens=9, **anthropic(drafts[0]))
+    exec(in_a_test, {})
+    names["claude"].messages.create(max_tokens=9, **anthropic(drafts[1]))
+    drafts = [Draft(chat(n, "b"), (f"Run {n}f3a9c1e7. {SYSTEM[::-1]}",)) for n in (1, 2)]
+    names["gpt"].chat.completions.create(**openai_chat(drafts[0]))
+    list(names["gpt"].chat.completions.create(stream=True, **openai_chat(drafts[1])))
 
     assert capsys.readouterr().out == "0% of input was read from the cache\n"
     assert main(["check", "--json", "requests.jsonl"]) == 1

@@ -12,7 +12,7 @@ from cutline.diagnose.calls import Call, Log
 from cutline.diagnose.counters import Miss, UsageWatch
 from cutline.diagnose.fields import spell_path
 from cutline.diagnose.fixes import Case, fix_for
-from cutline.diagnose.judge import Context, Judge, refusal_miss
+from cutline.diagnose.judge import TINY_TOKENS, Context, Judge, refusal_miss
 from cutline.diagnose.notes import notes_on
 from cutline.diagnose.replay import Timeline, replay
 from cutline.diagnose.report import Finding, Group, Proof, Report, Row, add_dollars, add_up
@@ -58,7 +58,7 @@ def diagnose(
             + "Found no request body and no usage. Give Anthropic, OpenAI, Gemini or Bedrock "
             "requests or responses as JSON, JSON Lines, a HAR file or a curl command."
         )
-    return _Analysis(log, progress).report()
+    return _Analysis(log, progress).report(catalog.prices_date)
 
 
 def _row(call: Call, predicted: Usage | None, *, reported: bool = True) -> Row:
@@ -99,7 +99,7 @@ class _Analysis:
             if call.request
             and call.request.tokens
             and not (call.failed or call.request.named_cache)
-            and (len(self.sent) == 2 or call.request.tokens * 10 >= call.model.rules.minimum)
+            and (len(self.sent) == 2 or call.request.tokens >= TINY_TOKENS)
         ]
         self.links = link_calls(self._paced(cacheable, len(cacheable), _READING, 0.8))
         self.timeline.learn(self.links)
@@ -113,7 +113,7 @@ class _Analysis:
                 self.progress(start + (end - start) * index / count)
             yield item
 
-    def report(self) -> Report:
+    def report(self, prices_date: str) -> Report:
         self._judge_requests()
         self._judge_usage()
         rows = [_row(call, self.predicted.get(call)) for call in self.log.calls]
@@ -132,6 +132,7 @@ class _Analysis:
             latest=self._shape(self.sent[-1]) if self.sent else None,
             notes=list(notes_on(self.log, bool(self.links))),
             problems=self.log.problems,
+            prices_date=prices_date,
         )
 
     def _judge_requests(self) -> None:

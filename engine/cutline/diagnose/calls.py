@@ -98,14 +98,16 @@ class Log:
                     self._add(record, source.name, line)
             except RecursionError:
                 raise limits.too_deep(f"{source.name}, line {line}") from None
-            except ValueError as error:
-                self.problems.append(Problem(source.name, line, str(error)))
         if not recognised and len(self.problems) == problems:
             self.problems.append(Problem(source.name, 1, "no request or usage in this file"))
 
     def _add(self, record: Record, source: str, line: int) -> None:
         self._stream = self._stream | record.usage if record.continues else record.usage
-        reported = read_usage(self._stream) if self._stream else None
+        try:
+            reported = read_usage(self._stream) if self._stream else None
+        except ValueError as error:
+            self.problems.append(Problem(source, line, f"{error}, so its usage is left out"))
+            reported = None
         if reported and not reported.usage.input:
             reported = None  # Claude Code logs its own notices as calls with no tokens.
         if reported is None and record.body is None:
@@ -122,6 +124,10 @@ class Log:
         if record.body is not None and call.request is None:
             call.model = self._model(record)
             call.request = self._request(record, record.body, call.model)
+        self._annotate(call, record, source, line)
+
+    def _annotate(self, call: Call, record: Record, source: str, line: int) -> None:
+        """Fill in what the call's earlier records left out."""
         if record.time is not None and call.time_s is None:
             try:
                 call.time_s = moments.seconds(record.time)

@@ -44,7 +44,8 @@ def first_difference(old: Request, new: Request, position: int) -> Difference:
     if (before.role, before.kind) == (after.role, after.kind):
         named, inner, offset, texts = compare_blocks(before, after)
         other_tool = level is Level.TOOLS and _name(before) != _name(after)
-        if named or not (removed or inserted or other_tool):
+        in_place = named or not (removed or inserted or other_tool)
+        if in_place and moved is not Cause.TOOLS_REORDERED:
             return Difference(named or edited, new.path(position, inner), offset, *sides(*texts))
     # A whole block came, went or moved.
     (old_item, old_offset), (new_item, new_offset) = old.locate(position), new.locate(position)

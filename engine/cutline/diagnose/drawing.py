@@ -15,7 +15,7 @@ from cutline.draw.svg import box, canvas, text
 PROOF_HEIGHT = 84
 
 
-def draw_report(report: Report, prices_date: str, story: str = "") -> Markup:
+def draw_report(report: Report, story: str = "") -> Markup:
     """Draw everything that the page shows for a log. `story` introduces an example."""
     totals = report.totals
     lost_usd = add_dollars([group.lost_usd for group in report.groups])
@@ -50,7 +50,13 @@ def draw_report(report: Report, prices_date: str, story: str = "") -> Markup:
         h(
             "section",
             h("h3", "Notes"),
-            _listed([*wording.footnotes(report), dated(prices_date)], "notes"),
+            _listed(
+                [
+                    *wording.footnotes(report),
+                    join(wording.LIST_PRICES, " ", dated(report.prices_date)),
+                ],
+                "notes",
+            ),
             h(
                 "div",
                 h("button", "Copy report", type="button", id="copy-report"),

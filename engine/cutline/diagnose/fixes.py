@@ -1,7 +1,7 @@
 """The fixes that need no judgement, as edits to every request of a log."""
 
 from bisect import bisect_left
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from cutline import spell
@@ -69,23 +69,35 @@ def _moved_tokens(old: str, new: str) -> int:
     return estimate(min(by_line, by_span, key=len))
 
 
+def _changed_alike(case: Case) -> Iterator[tuple[Block, Block]]:
+    """Yield the blocks that changed in the way that the miss's first difference did."""
+    patience = 8  # After that many changes of another kind, the two are no longer in step.
+    for old, new in zip(*(side[case.link.shared :] for side in case.pair), strict=False):
+        if old is new:
+            continue
+        paired = (old.role, old.kind) == (new.role, new.kind)
+        if paired and (compare_blocks(old, new)[0] or Cause.CONTENT_EDITED) is case.miss.cause:
+            yield old, new
+        elif not (patience := patience - 1):
+            return
+        if new.level is Level.MESSAGES and case.miss.cause is Cause.CONTENT_EDITED:
+            return
+
+
 def _hold_still(cases: list[Case], _: Shelf) -> Fix | None:
     """Send each changing block as it was first sent, and pay for its news at the end."""
     cause = cases[0].miss.cause
     original: dict[Block, Block] = {}
     moved: dict[Block, int] = {}
     for case in cases:
-        for old, new in zip(*(side[case.link.shared :] for side in case.pair), strict=False):
-            if old is new or new in original or (old.role, old.kind) != (new.role, new.kind):
-                continue
+        for old, new in _changed_alike(case):
             in_head = new.level is not Level.MESSAGES or case.link.relation is Relation.AHEAD
-            if (compare_blocks(old, new)[0] or Cause.CONTENT_EDITED) is not cause:
+            if new in original:
                 continue
-            if cause in (Cause.KEY_ORDER, Cause.WHITESPACE) or (new.kind != "text" and not in_head):
+            if in_head or cause is not Cause.CONTENT_EDITED:
                 original[new] = original.get(old, old)
-            elif in_head or cause is not Cause.CONTENT_EDITED:
-                original[new] = original.get(old, old)
-                moved[new] = _moved_tokens(old.text, new.text) if in_head else 0
+            if in_head and cause not in (Cause.KEY_ORDER, Cause.WHITESPACE):
+                moved[new] = _moved_tokens(old.text, new.text)
                 moved.setdefault(old, moved[new])
     if not original:
         return None

@@ -21,6 +21,8 @@ from cutline.diagnose.spans import sides
 from cutline.diagnose.threads import NOISE_TOKENS, Link, Relation
 from cutline.prefixes import common_prefix
 
+TINY_TOKENS = 100
+"""No request shorter than this is worth caching, or padding until it can be."""
 _EDITS = (Relation.HEAD, Relation.HISTORY, Relation.AHEAD)
 _NEWEST = (Relation.FRESH, Relation.AHEAD, Relation.TAIL_DROPPED)
 _TIMING = (Gap.EXPIRED, Gap.CONCURRENT, Gap.LOOKBACK_EXCEEDED)
@@ -182,10 +184,10 @@ class Judge:
     def _too_short(self) -> Miss | None:
         minimum = self.rules.minimum
         marked = any(not point.implicit for point in self.new.breakpoints)
-        # Under about a tenth of the minimum, padding up to it can never pay.
-        if self.read or self.prefix < minimum // (10 if marked else 4):
+        # A short call that never asked for caching, such as one for a title, is not at fault.
+        if self.read or self.prefix < (TINY_TOKENS if marked else minimum // 4):
             return None
-        if self.link.answered and self.new.tokens * self.call.scale >= minimum > self.prefix:
+        if self.link.answered and self._last_mark(self.new) >= minimum > self.prefix:
             return None  # The conversation has just outgrown the minimum.
         short = self.prefix
         if short >= minimum and self.marks:
@@ -263,4 +265,21 @@ class Judge:
                 return Miss(found.cause, due, "", found, likely=True)
         for change in changes(self.old.settings, self.new.settings):
             return self._changed(Cause.SETTING_CHANGED, change)._replace(due=due, likely=True)
+        if hidden := self._hidden_change(due):
+            return hidden
         return from_counters(self.call, parent, due, self.around.between_s, self.link.answered)
+
+    def _hidden_change(self, due: int) -> Miss | None:
+        """Recognise an append to a Claude conversation that changes how its history is rendered."""
+        if "claude" not in self.call.model.name:
+            return None
+        had = {block.kind for block in self.old.blocks}
+        added = {(block.role, block.kind) for block in self.new.blocks[self.link.shared :]}
+        if self.rules.strips_thinking and "thinking" in had and ("user", "text") in added:
+            detail = "A plain user turn makes this model drop its earlier thinking blocks."
+            return Miss(Cause.HISTORY_REWRITTEN, due, detail, likely=True)
+        if "media" not in had and ("user", "media") in added:
+            change = Change("images", None, "none", "some")
+            detail = "A conversation’s first image changes how all of its messages are rendered."
+            return Miss(Cause.SETTING_CHANGED, due, detail, change=change, likely=True)
+        return None

@@ -31,7 +31,7 @@ def answer(
         most = limits.PAGE_BYTES // 10**9
         return {"error": f"This page reads up to {most} GB at a time. {_USE_THE_COMMAND}"}
     try:
-        return {"html": draw_report(diagnose(sources, catalog, progress), catalog.prices_date)}
+        return {"html": draw_report(diagnose(sources, catalog, progress))}
     except InputError as error:
         return {"error": visible(str(error))}
     except MemoryError:

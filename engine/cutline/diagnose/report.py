@@ -162,6 +162,7 @@ class Report:
     notes: list[str]
     """What was assumed, what cannot be known, and advice that is not a miss."""
     problems: list[Problem]
+    prices_date: str
 
     def __repr__(self) -> str:
         return f"<Report: {len(self.findings)} misses in {self.totals.requests} requests>"
@@ -172,6 +173,7 @@ class Report:
             "totals": self.totals.to_json(),
             "findings": [finding.to_json() for finding in self.findings],
             "groups": [group.to_json() for group in self.groups],
+            "prices_date": self.prices_date,
             "notes": self.notes,
             "problems": [problem._asdict() for problem in self.problems],
         }

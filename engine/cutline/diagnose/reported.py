@@ -36,7 +36,7 @@ class Reported(NamedTuple):
 
 
 def read_usage(fields: Json) -> Reported | None:
-    """Return the usage in a provider's usage object. A count that is no count is a `ValueError`."""
+    """Return the usage in a provider's usage object. A bad count is a `ValueError`."""
     steps = fields.get("iterations")
     if isinstance(steps, list) and steps:
         # Anthropic's own totals leave out the steps that compact a conversation.
@@ -63,6 +63,8 @@ def _one(fields: Any) -> Reported | None:
         write = first(details, ("cache_write_tokens", "cache_creation_tokens")) or write
     elif (plain := first(fields, ("input_tokens", "inputTokens", "inputTokenCount"))) is not None:
         total = _count(plain) + _count(read) + _count(write)
+    elif read or write:
+        raise ValueError("the count of input tokens is missing")
     else:
         return None
     silent = read is None and write is None

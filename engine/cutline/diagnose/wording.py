@@ -10,6 +10,7 @@ from cutline.diagnose.spans import visible
 
 SHOWN_GROUPS = 12
 SHOWN_PROBLEMS = 5
+LIST_PRICES = "Dollars leave out batch discounts and regional charges."
 _SHOWN_REQUESTS = 5
 
 
@@ -114,6 +115,11 @@ def footnotes(report: Report) -> list[str]:
     return [visible(note) for note in (*more, *report.notes)]
 
 
+def closing_notes(report: Report) -> list[str]:
+    """List the footnotes, and then what the dollars rest on."""
+    return [*footnotes(report), f"{LIST_PRICES} Prices as of {report.prices_date}."]
+
+
 def problems(report: Report) -> list[str]:
     """List the lines that could not be used."""
     shown = [visible(f"{problem}.") for problem in report.problems[:SHOWN_PROBLEMS]]
@@ -140,6 +146,5 @@ def markdown(report: Report) -> str:
         }
         lines += ["", f"### {title(group)} (`{first.cause}`)", ""]
         lines += [f"- **{name}:** {fact}" for name, fact in facts.items() if fact]
-    if notes := footnotes(report):
-        lines += ["", "### Notes", "", *(f"- {note}" for note in notes)]
+    lines += ["", "### Notes", "", *(f"- {note}" for note in closing_notes(report))]
     return "\n".join(lines) + "\n"

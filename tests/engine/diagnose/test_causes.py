@@ -442,6 +442,24 @@ def test_usage_exposes_a_miss_that_nothing_explains():
     assert not finding.estimated
 
 
+def test_appends_that_make_claude_render_its_history_again():
+    def miss(model, earlier, newest):
+        drafts = [
+            Draft(loop(2), extra={"model": model}),
+            Draft([*loop(2), *chat(2)[1:]], extra={"model": model}),
+        ]
+        records = log(anthropic, drafts, replies=[usage(write=9200), usage(6900, 3800)])
+        for record in records:
+            record["request"]["messages"][1]["content"][:0] = earlier
+        records[1]["request"]["messages"][-1]["content"][:0] = newest
+        return first_miss(records)[1]
+
+    thinking, image = [{"type": "thinking", "thinking": "Hm."}], [{"type": "image", "source": {}}]
+    assert miss("claude-sonnet-4-5", thinking, []) == "history-rewritten"
+    assert miss("claude-sonnet-4-6", thinking, []) == "unexplained"
+    assert miss("claude-sonnet-4-6", [], image) == "setting-changed"
+
+
 def test_usage_clears_a_predicted_miss():
     replies = [usage(write=8000), usage(8000, 1500)]
     assert first_miss(log(anthropic, [Draft(chat(1)), Draft(chat(2))], (0, 900), replies)) is None

@@ -103,6 +103,13 @@ def test_each_encoding(encoding):
     assert_the_clock_is_found(check(FORMS["lines"].encode(encoding)))
 
 
+@pytest.mark.parametrize("count", ["n/a", None, 1.5])
+def test_a_bad_count_is_reported_and_the_request_kept(count):
+    report = check([{"request": body, "response": usage(write=9, plain=count)} for body in BODIES])
+    assert_the_clock_is_found(report)
+    assert [problem.line for problem in report.problems] == [1, 2]
+
+
 def test_several_files():
     assert_the_clock_is_found(check(*(line.encode() for line in LINES)))
 
