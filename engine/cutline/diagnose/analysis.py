@@ -225,7 +225,9 @@ class _Analysis:
             return None
         miss = self.misses.get(call)
         link = self.links.get(call) if miss and miss.difference else None
-        return shape_of(call, call.request, call.counted or self.predicted[call], link)
+        shape = shape_of(call, call.request, call.counted or self.predicted[call], link)
+        # A field outside the prompt has no place in it, and cuts wherever the read stopped.
+        return shape._replace(cut=shape.usage.read) if miss and miss.change else shape
 
     def _proof(self, calls: list[Call], rank: int) -> Proof | None:
         cases = [Case(c, self.links[c], self.misses[c]) for c in calls if c in self.links]

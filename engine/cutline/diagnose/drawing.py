@@ -83,7 +83,7 @@ def _listed(lines: list[str], kind: str) -> Child:
 def _section(group: Group, name: str) -> Markup:
     first = group.findings[0]
     lost = wording.loss(group)
-    line = f"First at {visible(first.source)}, line {first.line:,}."
+    line = f"See {visible(first.source)}, line {first.line:,}."
     return h(
         "section",
         h("h3", wording.title(group)),

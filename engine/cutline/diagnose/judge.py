@@ -140,7 +140,7 @@ class Judge:
         return None
 
     def _changed(self, cause: Cause, change: Change) -> Miss:
-        detail = f"{change.field} differs, and this provider’s cache depends on it."
+        detail = "It is outside the prompt, but this provider’s cache depends on it."
         return Miss(cause, self.reusable, detail, change=change)
 
     def _difference(self) -> Difference:
@@ -197,7 +197,7 @@ class Judge:
         if short >= minimum:
             return None
         detail = f"The prefix is about {short:,} tokens, and this model needs {minimum:,}."
-        return Miss(Cause.BELOW_MINIMUM, short, detail)
+        return Miss(Cause.BELOW_MINIMUM, short, detail, likely=self.call.usage is None)
 
     def _unmarked(self) -> Miss | None:
         if not self.marks:

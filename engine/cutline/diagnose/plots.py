@@ -98,7 +98,7 @@ def _by_request(rows: list[Row], misses: Misses) -> tuple[list[_Bar], str]:
         some = rows[start : start + size]
         named = some[-1] if start else some[0]  # Only the two ends of a long axis are labelled.
         bars.append(_bar(f"{named.request:,}", some, misses)._replace(per=len(some)))
-    return bars, "request" if size == 1 else f"request, in means of {size:,}"
+    return bars, "request" if size == 1 else f"request, {size:,} to a bar"
 
 
 def _by_day(rows: list[Row], misses: Misses) -> tuple[list[_Bar], str]:

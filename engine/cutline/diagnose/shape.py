@@ -32,7 +32,7 @@ def shape_of(call: Call, request: Request, usage: Usage, link: Link | None) -> S
     # A read ends at a breakpoint, so the reported count corrects the estimate of the nearest.
     marks = (round(total(blocks[: point.position]) * call.scale) for point in request.breakpoints)
     near = min(marks, key=lambda mark: abs(mark - usage.read), default=0)
-    if near in edges[1:3] and abs(near - usage.read) < usage.read / 5 and link:
+    if near in edges[1:3] and abs(near - usage.read) < usage.read / 3 and link:
         edges = sorted(usage.read if edge == near else edge for edge in edges)
         cut = usage.read if cut == near else cut
     spans = zip(names, edges, edges[1:], strict=False)

@@ -25,6 +25,7 @@ _VOLATILE = re.compile(
   | (?P<time>{_MOMENT}(?:(?:,?\s+(?:at\s)?)?{_MOMENT})*)
   | (?P<id>0x[0-9a-f]{{6,}} | (?=[0-9a-f]*\d)[0-9a-f]{{7,}}\b(?<![0-9]{{7}}) | [0-9a-f]{{12,}}\b
       | (?=[A-Za-z]*\d)(?=\d*[A-Za-z])[0-9A-Za-z]{{10,}} | tmp[a-z0-9_]{{8}}\b
+      | (?=[0-9A-Za-z]{{0,8}}\d[A-Za-z])[0-9A-Za-z]{{6,}} | (?=[a-f]+\d)[0-9a-f]{{6}}\b
       | (?:call|toolu|tooluse|msg|req|resp|run|sess|fc|rs)[_-][\w-]{{6,}}
       | (?i:cch=|nonce\W{{1,4}}|(?:request|session|trace|run|correlation)[ _-]?id\W{{1,4}})[\w-]+)
     )""",
