@@ -39,6 +39,7 @@ def _visit(browser: Browser, url: str, script: str = "") -> Iterator[Page]:
         page = context.new_page()
         page.set_default_timeout(120_000)
         page.add_init_script(_PROBE + script)
+        page.wait_for_timeout(500)  # For the last tab to close and this one to finish opening.
         page.goto(url, wait_until="commit")
         yield page
 

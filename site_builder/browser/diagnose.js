@@ -1,7 +1,7 @@
 // The diagnosis page: hands the reader's text or files to Python, and shows what it draws.
 
 import { markStalePrices } from "./config.js";
-import { all, copy, on, one, prefersStillness } from "./dom.js";
+import { all, copy, on, one, painted, prefersStillness } from "./dom.js";
 import { ask, engine, start, startEarly } from "./engine.js";
 
 const PART = "diagnose";
@@ -105,4 +105,4 @@ on(report, "click", "#copy-report", async (button) => {
 engine.events.addEventListener("change", () => running && showProgress());
 
 markStalePrices();
-requestAnimationFrame(() => setTimeout(() => startEarly(PART)));
+startEarly(PART, painted());

@@ -28,20 +28,22 @@ export async function open(asset) {
 }
 
 /**
- * Pass a response's bytes on, reporting progress, and check that all of them came.
+ * Hand a response's bytes to `use` as they arrive, reporting progress and checking that all came.
+ * @template Result
  * @param {Asset} asset
  * @param {Response} response
- * @returns {ReadableStream<Uint8Array<ArrayBuffer>>}
+ * @param {(bytes: ReadableStream) => Promise<Result>} use
  */
-export function counted(asset, response) {
+export function consume(asset, response, use) {
   const reader = /** @type {ReadableStream} */ (response.body).getReader();
   let size = 0;
-  return new ReadableStream({
+  let cutShort = false;
+  const bytes = new ReadableStream({
     async pull(stream) {
       const { value } = await reader.read().catch(() => ({ value: undefined }));
       if (!value) {
-        if (size !== asset.size) throw new DownloadError("The download of Python was cut short.");
-        return stream.close();
+        cutShort = size !== asset.size;
+        return cutShort ? stream.error() : stream.close();
       }
       size += value.length;
       received += value.length;
@@ -52,24 +54,19 @@ export function counted(asset, response) {
       stream.enqueue(value);
     },
   });
+  return use(bytes).catch((error) => {
+    throw cutShort ? new DownloadError("The download of Python was cut short.") : error;
+  });
 }
-
-/**
- * Read a stream to its end. `Response` would do it, but hides the reason when the stream fails.
- * @param {ReadableStream<Uint8Array>} stream
- */
-export const drain = (stream) => stream.pipeTo(new WritableStream());
 
 /**
  * Fetch a file that the build has gzipped, because some hosts would not.
  * @param {Asset} asset
  */
 export async function download(asset) {
-  const [packed, check] = counted(asset, await open(asset)).tee();
-  const bytes = new Response(packed.pipeThrough(new DecompressionStream("gzip"))).arrayBuffer();
-  bytes.catch(() => {}); // The check below says why.
-  await drain(check);
-  return bytes;
+  return consume(asset, await open(asset), (bytes) =>
+    new Response(bytes.pipeThrough(new DecompressionStream("gzip"))).arrayBuffer(),
+  );
 }
 
 /**

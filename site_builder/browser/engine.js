@@ -32,6 +32,8 @@ export const engine = {
 
 /** @type {Worker | undefined} */
 let worker;
+/** A worker made ahead of time. @type {Worker | undefined} */
+let standby;
 /** @type {Map<number, Waiter>} */
 const waiting = new Map();
 let lastId = 0;
@@ -109,32 +111,50 @@ export function start(part) {
   if (typeof WebAssembly !== "object") {
     return stop(new Error("This browser has WebAssembly turned off, so Python cannot run."));
   }
-  engine.downloaded = 0;
   try {
-    worker = new Worker(new URL(config.runtime.worker, root), { type: "module" });
+    worker = standby ?? spawn();
   } catch {
     return stop(new Error("This browser would not start Python’s worker."));
   }
-  worker.onmessage = receive;
-  worker.onerror = (event) => {
-    event.preventDefault();
-    const unloaded = "Python could not be loaded. If the site has just been updated, reload.";
-    stop(new Error(engine.status === "ready" ? "Python stopped unexpectedly." : unloaded));
-  };
+  standby = undefined;
+  engine.downloaded = 0;
   worker.postMessage({ manifest: config.runtime, part });
   setStatus("loading");
   watch();
 }
 
+/** Make a worker, which does nothing until it is sent the manifest. */
+function spawn() {
+  const made = new Worker(new URL(config.runtime.worker, root), { type: "module" });
+  made.onmessage = receive;
+  made.onerror = (event) => {
+    event.preventDefault();
+    if (made === standby) standby = undefined;
+    if (made !== worker) return;
+    const unloaded = "Python could not be loaded. If the site has just been updated, reload.";
+    stop(new Error(engine.status === "ready" ? "Python stopped unexpectedly." : unloaded));
+  };
+  return made;
+}
+
 /**
  * Start Python before anyone has asked, unless the reader saves data or it crashed last time.
  * @param {string} part
+ * @param {Promise<unknown>} [cue] none of Python is downloaded until this settles
  */
-export async function startEarly(part) {
+export async function startEarly(part, cue) {
   const crashed = await crashedLastTime();
   if (engine.status !== "idle") return;
-  if (crashed) setStatus("failed", "Python may have crashed this tab last time, so it is off.");
-  else if (!Reflect.get(navigator, "connection")?.saveData) start(part);
+  if (crashed)
+    return setStatus("failed", "Python may have crashed this tab last time, so it is off.");
+  if (Reflect.get(navigator, "connection")?.saveData) return;
+  try {
+    standby = spawn();
+  } catch {
+    // `start` tries again, and reports it.
+  }
+  await cue;
+  if (engine.status === "idle") start(part);
 }
 
 /**

@@ -2,7 +2,7 @@
 
 import { followAddress } from "./address.js";
 import { markStalePrices } from "./config.js";
-import { all } from "./dom.js";
+import { all, painted } from "./dom.js";
 import { enableEmbed } from "./embed.js";
 import { obstacle, startEarly } from "./engine.js";
 import { enableExperiments } from "./experiments.js";
@@ -38,9 +38,7 @@ if (obstacle()) {
   );
   for (const { element } of figures.values()) nearby.observe(element);
   if (first && !embedded) {
-    // After first paint, and after the answers that a first press needs.
-    fetchRecording(first.name, "presses").then(() =>
-      requestAnimationFrame(() => setTimeout(() => startEarly(first.name))),
-    );
+    // Python waits for the first paint, and for the answers that a first press needs.
+    startEarly(first.name, Promise.all([painted(), fetchRecording(first.name, "presses")]));
   }
 }

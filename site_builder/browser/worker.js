@@ -1,15 +1,7 @@
 // Runs the engine in Pyodide, off the page's thread, and answers requests in order.
 
 import { loadPyodide } from "pyodide";
-import {
-  address,
-  counted,
-  DownloadError,
-  download,
-  downloadBlocking,
-  drain,
-  open,
-} from "./downloads.js";
+import { address, consume, DownloadError, download, downloadBlocking, open } from "./downloads.js";
 
 /** @import {Manifest} from "./config.js" */
 
@@ -36,7 +28,10 @@ async function compileWasm() {
   if (type !== "application/wasm") {
     throw new DownloadError(`The server sends Python as ${type}, not as application/wasm.`);
   }
-  const whole = drain(counted(manifest.wasm, response.clone()));
+  // Only a copy is counted, because the browser compiles its own response faster than a relayed one.
+  const whole = consume(manifest.wasm, response.clone(), (bytes) =>
+    bytes.pipeTo(new WritableStream()),
+  );
   const module = WebAssembly.compileStreaming(response);
   module.catch(() => {}); // If the file was cut short, that is the better explanation.
   await whole;
@@ -141,8 +136,9 @@ addEventListener("message", ({ data }) => {
     queue = boot(data.part).then(async (started) => {
       python = started;
       await install(data.part);
-      python.bridge.prepare(data.part);
       postMessage({ type: "ready", part: data.part });
+      python.bridge.prepare(data.part);
+      python.pyodide.pyimport("boot").finish();
     });
   }
   queue.catch(fail);

@@ -1,5 +1,6 @@
 """Runs inside the browser's Python, and finds modules in archives that arrive after start-up."""
 
+import gc
 import sys
 from collections.abc import Callable
 from importlib.machinery import ModuleSpec
@@ -33,3 +34,9 @@ class LateArchives:
         if name in self._in_library:
             return zipimporter(f"{self._fetch_library()}/{folder}").find_spec(name)
         return None
+
+
+def finish() -> None:
+    """Collect garbage again, but never look through what start-up made."""
+    gc.freeze()
+    gc.enable()

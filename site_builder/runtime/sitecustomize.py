@@ -1,18 +1,28 @@
 """Runs first inside the browser's Python, and keeps start-up from importing what is never used.
 
-Pyodide sets up an event loop and a package installer, which bring in asyncio, logging, subprocess,
-zipfile and more: about half of the bytecode that it loads. The engine awaits nothing and installs
-nothing, so those modules are replaced by the few names that Pyodide 314.0.7 looks up in them.
-Check this list when the pinned version changes.
+Pyodide sets up an event loop, a package installer and a runner for source text. They bring in
+asyncio, logging, zipfile and more: over half of the bytecode that it loads. The engine needs none
+of them, so each is replaced by the few names that Pyodide 314.0.7 looks up in it. Check this list
+when the pinned version changes.
 """
 
+import gc
 import sys
 from collections import UserString
+from importlib import import_module
 from types import ModuleType
+
+gc.disable()  # Start-up makes many objects and frees few. `boot.finish` turns this back on.
 
 
 def _nothing(*_: object) -> None:
     return None
+
+
+def _evaluate(source: str, names: dict[str, object] | None = None) -> object:
+    """Answer what start-up asks for: `{}`, `import x; x` and `import x; x.__dict__`."""
+    module, _, attribute = source.partition("; ")[2].partition(".")
+    return {} if not module else vars(import_module(module)) if attribute else import_module(module)
 
 
 def _replace(name: str, **names: object) -> None:
@@ -21,6 +31,10 @@ def _replace(name: str, **names: object) -> None:
 
 
 _replace("asyncio", get_event_loop=_nothing, InvalidStateError=RuntimeError)
+_replace("tokenize")
+_replace("traceback", print_exception=sys.__excepthook__, format_exception=lambda *_: [])
+_replace("_pyodide._base", eval_code=_evaluate, pyimport_impl=import_module)
+_replace("pyodide.code")
 _replace("pyodide.webloop", _initialize_event_loop=_nothing)
 _replace(
     "pyodide._package_loader",
