@@ -24,8 +24,6 @@ _HEADERS = f"""/*
   X-Content-Type-Options: nosniff
 /assets/*
   Cache-Control: public, max-age=31536000, immutable
-/pictures/*
-  ! Content-Security-Policy
 """
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from cutline import spell
+from cutline.billing import worth_padding_above
 from cutline.catalog import Catalog, title
 from cutline.errors import InputError, unknown
 from site_builder.playback import Moment
@@ -46,7 +47,9 @@ def price_values(catalog: Catalog, model: str) -> dict[str, str]:
     values = {name: spell.per_million(rate) for name, rate in rates.items()}
     for name, rate in rates.items():
         values[f"{name}-rate"] = spell.exact(spell.rounded(rate / price.input, 3))
-    return values | {"name": title(model)}
+    multiples = (rate / price.input for rate in (price.write, price.read))
+    padding = worth_padding_above(rules.minimum, 10, *multiples)
+    return values | {"name": title(model), "pad-above": spell.whole(int(padding))}
 
 
 def rule_values(catalog: Catalog, model: str) -> dict[str, str]:

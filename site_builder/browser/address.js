@@ -7,9 +7,9 @@ import { on } from "./dom.js";
 
 /**
  * @param {Map<string, Figure>} figures
- * @param {boolean} scroll false in an embed, where scrolling would move the page around it
+ * @param {boolean} embedded an embed neither scrolls the page around it nor starts Python unasked
  */
-export function followAddress(figures, scroll) {
+export function followAddress(figures, embedded) {
   // Without scripts, `#scenario` leads to its result in the prose. With them it leads to the
   // figure, and the browser must not pull the page back.
   for (const name of Object.keys(config.scenarios)) {
@@ -21,8 +21,10 @@ export function followAddress(figures, scroll) {
     const scenario = Object.hasOwn(config.scenarios, name) ? config.scenarios[name] : undefined;
     const figure = figures.get(scenario?.figure ?? name);
     if (figure && (scenario || rest.length)) {
-      figure.go(scenario?.trail ?? [`link:${rest.join("/")}`]);
-      if (scroll) reveal(figure.element);
+      const trail = scenario?.trail ?? [`link:${rest.join("/")}`];
+      if (embedded && !scenario) figure.offer(trail);
+      else figure.go(trail);
+      if (!embedded) reveal(figure.element);
     } else if (rest.length) {
       [...figures.values()][0]?.tell("This link is incomplete or damaged.");
     } else {

@@ -127,6 +127,21 @@ export class Figure {
     this.tell(frame.notice);
   }
 
+  /**
+   * Let the reader ask for a state that only Python can draw.
+   * @param {string[]} trail
+   */
+  offer(trail) {
+    this.tell("This figure has a saved state.");
+    const button = document.createElement("button");
+    button.textContent = "Show it";
+    button.onclick = () => {
+      this.go(trail);
+      one("button", this.element).focus({ preventScroll: true });
+    };
+    one(".notice", this.element).append(button);
+  }
+
   /** @param {string} notice */
   tell(notice) {
     this.reports = true;

@@ -27,7 +27,7 @@ if (obstacle()) {
   document.documentElement.classList.add("still");
   first?.tell("");
 } else {
-  followAddress(figures, !embedded);
+  followAddress(figures, embedded);
   const nearby = new IntersectionObserver(
     (entries) => {
       for (const { target, isIntersecting } of entries) {

@@ -6,7 +6,7 @@ from http import HTTPStatus
 from pathlib import Path
 from threading import Condition
 
-from watchfiles import watch
+from watchfiles import DefaultFilter, watch
 
 from cutline.errors import InputError
 from site_builder.commands.build import build
@@ -66,7 +66,8 @@ def run(options: Namespace) -> int:
     except (OSError, OverflowError) as error:
         raise InputError(f"Cannot use port {options.port}: {error}. Try another --port.") from None
     print(f"Serving http://127.0.0.1:{server.server_port}/ (Ctrl-C stops it)", flush=True)
-    for _ in watch(folder, *(PACKAGE / name for name in ("templates", "styles", "browser"))):
+    sources = folder, *(PACKAGE / name for name in ("templates", "styles", "browser"))
+    for _ in watch(*sources, watch_filter=DefaultFilter(ignore_paths=[options.out.resolve()])):
         try:
             build(folder, options.out)
         except InputError as error:

@@ -36,6 +36,7 @@ def test_nothing_is_clipped_overlapping_or_small_at_any_width(visit):
 )
 def test_the_simulator_stays_legible_in_its_extreme_states(visit, trail):
     page = visit(f"embed/simulator/#simulator/{write_link(trail)}", reduced_motion="reduce")
+    press(page, "Show it")
     settled(page)
     assert faults_by_width(page) == {}
 

@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from playwright.sync_api import expect
 
+from cutline.link import write_link
 from site_builder.server import start_server
 from tests.browser.reader import engine_is, layout_faults, press, settled, stats
 from tests.released_links import RELEASED
@@ -115,6 +116,16 @@ def test_three_sandboxed_embeds_fetch_no_python_until_one_is_touched(visit, blog
     engine_is(frames[1], "idle")
     assert layout_faults(frames[0]) == []
     assert page.evaluate("scrollX") == 0
+
+
+def test_an_embed_of_a_custom_state_waits_to_be_asked(visit):
+    page = visit(f"embed/simulator/#simulator/{write_link(['timestamp', *['send'] * 4])}")
+    page.wait_for_load_state("networkidle")
+    engine_is(page, "idle")
+
+    press(page, "Show it")
+
+    assert stats(page) == ROWS["late-timestamp"].stats
 
 
 @pytest.mark.parametrize("sandbox", ["allow-scripts", ""])

@@ -20,6 +20,7 @@ def test_the_first_frame_and_every_number_are_in_the_html(dist):
     html = (dist / "index.html").read_text(encoding="utf-8")
     assert 'data-stat="hit-rate">94%<' in html
     assert '<span data-value="six-turns.total">6,698</span>' in html
+    assert 'pad-above">220<' in html  # OpenAI's guide: padding pays from 221 tokens.
     assert "{{" not in html
 
 

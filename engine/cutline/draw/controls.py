@@ -33,7 +33,7 @@ def menu(label: str, action: str, options: Mapping[str, str], chosen: str, *, na
     return h(
         "span",
         h("label", label, for_=name),
-        h("select", items, id=name, data_action=action),
+        h("select", items, id=name, data_action=action, autocomplete="off"),
         class_="menu",
     )
 

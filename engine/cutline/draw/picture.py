@@ -1,14 +1,16 @@
 """A figure's state as a self-contained SVG file."""
 
+import re
 from math import ceil
 from textwrap import wrap
 from typing import Any
 
 from cutline.draw.markup import Markup, h
-from cutline.draw.theme import COLOURS, patterns, svg_css
+from cutline.draw.theme import COLOURS, patterns, svg_css, svg_styles
 from cutline.figure import Figure
 
 _MARGIN, _LEADING = 32, 21
+_LIGHT = svg_styles(lambda name: COLOURS[name][0])
 _FONTS = "'Source Sans 3','Segoe UI',system-ui,-apple-system,Helvetica,Arial,sans-serif"
 
 
@@ -37,15 +39,11 @@ def draw_picture(
         )
         for index, (label, name) in enumerate(summary.stats)
     )
-    light = svg_css(lambda name: COLOURS[name][0])
     dark = svg_css(lambda name: COLOURS[name][1])
-    return h(
+    picture = h(
         "svg",
         h("title", f"{title}. {said}"),
-        h(
-            "style",
-            Markup(light if aspect else f"{light}@media(prefers-color-scheme:dark){{{dark}}}"),
-        ),
+        None if aspect else h("style", Markup(f"@media(prefers-color-scheme:dark){{{dark}}}")),
         patterns(),
         h("rect", width=width, height=height, rx=0 if aspect else 8, class_="paper"),
         h("text", title, x=_MARGIN, y=46, class_="strong", style="font-size:21px"),
@@ -69,5 +67,15 @@ def draw_picture(
         height=height,
         viewBox=f"0 0 {width} {height}",
         font_family=_FONTS,
+        font_size=_LIGHT["text"]["font-size"],
+        fill=_LIGHT["text"]["fill"],
         role="img",
     )
+    return Markup(re.sub(r' class="([^"]*)"', _with_light_styles, picture))
+
+
+def _with_light_styles(classes: re.Match[str]) -> str:
+    """Spell classes out as attributes, which still apply where a host's policy blocks <style>."""
+    names = classes[1].split()
+    style = {k: v for name, each in _LIGHT.items() if name in names for k, v in each.items()}
+    return classes[0] + "".join(f' {name}="{value}"' for name, value in style.items())

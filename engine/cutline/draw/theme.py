@@ -28,25 +28,34 @@ COLOURS = {  # name: (light, dark)
 KINDS = ("read", "write", "uncached", "output")
 
 
+def svg_styles(colour: Callable[[str], str]) -> dict[str, dict[str, str]]:
+    """Return the properties of every class that an SVG drawing may use. `text` is the element."""
+    return {
+        "text": {"fill": colour("muted"), "font-size": "13px"},
+        "strong": {"fill": colour("ink"), "font-weight": "600"},
+        "small": {"font-size": "12px"},
+        "mid": {"text-anchor": "middle"},
+        "end": {"text-anchor": "end"},
+        "read": {"fill": colour("read")},
+        **{kind: {"fill": f"url(#{kind}-pattern)"} for kind in KINDS[1:]},
+        **{f"{kind}-flat": {"fill": colour(kind)} for kind in KINDS},
+        **{f"{kind}-text": {"fill": colour(f"{kind}-text")} for kind in KINDS},
+        **{name: {"fill": colour(name)} for name in ("paper", "panel", "rule", "ink")},
+        "axis": {"stroke": colour("line"), "fill": "none"},
+        "grid": {"stroke": colour("rule"), "fill": "none"},
+        "gap": {"stroke": colour("paper"), "stroke-width": "2"},
+        "dashed": {"stroke": colour("ink"), "stroke-width": "1.5", "stroke-dasharray": "4 3"},
+        "cut-line": {"stroke": colour("ink"), "stroke-width": "3"},
+        "faint": {"opacity": ".4"},
+        "narrow": {"display": "none"},
+    }
+
+
 def svg_css(colour: Callable[[str], str]) -> str:
-    """Return the rules for every class that an SVG drawing may use."""
+    """Return `svg_styles` as a stylesheet."""
     return "".join(
-        [
-            f"svg text{{fill:{colour('muted')};font-size:13px}}",
-            f"svg .strong{{fill:{colour('ink')};font-weight:600}}",
-            "svg .small{font-size:12px}svg .mid{text-anchor:middle}svg .end{text-anchor:end}",
-            f"svg .read{{fill:{colour('read')}}}",
-            *(f"svg .{kind}{{fill:url(#{kind}-pattern)}}" for kind in KINDS[1:]),
-            *(f"svg .{kind}-flat{{fill:{colour(kind)}}}" for kind in KINDS),
-            *(f"svg .{kind}-text{{fill:{colour(f'{kind}-text')}}}" for kind in KINDS),
-            *(f"svg .{name}{{fill:{colour(name)}}}" for name in ("paper", "panel", "rule", "ink")),
-            f"svg .axis{{stroke:{colour('line')};fill:none}}",
-            f"svg .grid{{stroke:{colour('rule')};fill:none}}",
-            f"svg .gap{{stroke:{colour('paper')};stroke-width:2}}",
-            f"svg .dashed{{stroke:{colour('ink')};stroke-width:1.5;stroke-dasharray:4 3}}",
-            f"svg .cut-line{{stroke:{colour('ink')};stroke-width:3}}",
-            "svg .faint{opacity:.4}svg .narrow{display:none}",
-        ]
+        f"svg {'' if name == 'text' else '.'}{name}{{{';'.join(map(':'.join, style.items()))}}}"
+        for name, style in svg_styles(colour).items()
     )
 
 
