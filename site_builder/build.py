@@ -69,7 +69,7 @@ def _figures(files: Files, content: Content, playback: Playback) -> dict[str, An
     return {
         name: {
             "title": placard.title,
-            "embedHeight": placard.embed_height,
+            "embedHeights": placard.embed_heights,
             **{
                 kind: files.asset(f"{name}-{kind}.json", frames)
                 for kind, frames in playback.recordings[name].items()

@@ -13,6 +13,7 @@ from cutline.rules import Rules
 from site_builder import shapes
 from site_builder.catalog_files import merge_prices
 from site_builder.source import Source
+from site_builder.structure import check_structure
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,8 @@ def load_content(folder: Path) -> Content:
     chapters = [Source.read(path) for path in sorted(folder.glob("chapters/[!.]*.md"))]
     if not chapters:
         raise InputError(f"{folder / 'chapters'}: there is no chapter. Add a .md file.")
+    for chapter in chapters:
+        check_structure(chapter)
     placards, settings = _figures(figures)
     return Content(
         folder=folder,

@@ -19,7 +19,7 @@ def plain_markdown(writer: Writer, moments: Mapping[str, Moment]) -> str:
     def block(found: re.Match[str]) -> str:
         kind, names = found[1], found[2].split()
         if kind in TABLES:
-            return "\n\n".join(TABLES[kind](writer.catalog, names)).strip()
+            return "\n\n".join(TABLES[kind](writer.catalog, names))
         moment, guess = moments[names[0]], ""
         if kind == "guess" and (asked := writer.content.scenarios[moment.name].guess):
             guess = f"{asked.question}\n\n"

@@ -81,6 +81,8 @@ def _play(content: Content) -> Playback:
 
 def _moment(player: Player, name: str, figure: str, title: str, trail: list[str]) -> Moment:
     state, unit = player.state(trail), player.figure
+    if problem := unit.problem(state):
+        raise InputError(problem)
     return Moment(
         name=name,
         figure=figure,

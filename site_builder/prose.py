@@ -21,6 +21,7 @@ from site_builder.content import Content
 from site_builder.files import Files
 from site_builder.quotes import Quotes
 from site_builder.source import Source
+from site_builder.structure import with_markdown_in_details
 from site_builder.tables import TABLES
 
 VALUE = r"\{\{\s*([^{}\n]*?)\s*\}\}"
@@ -120,7 +121,13 @@ def render_prose(writer: Writer) -> Prose:
     md.inlinePatterns.register(_Values(md, writer), "cutline-values", 175)
     md.treeprocessors.register(_Phrases(md, writer), "cutline-phrases", 7)
     md.treeprocessors.register(_Links(md, writer), "cutline-links", 4)
-    html = md.convert("\n\n".join(chapter.text for chapter in writer.content.chapters))
+    html = md.convert(
+        "\n\n".join(with_markdown_in_details(c.text) for c in writer.content.chapters)
+    )
+    for raw in md.htmlStash.rawHtmlBlocks:
+        if unread := re.match(r"(?!<div class=\"code\">).*?(\{\{.*?\}\})", str(raw), re.DOTALL):
+            with writer.at(unread[1], last=True):
+                raise InputError(f'{unread[1]} is inside raw HTML. Add markdown="1" to its tag.')
     for name, written in writer.shown.items():
         with writer.at(written):
             if (figure := writer.scenario(name)) not in writer.placed:
@@ -152,9 +159,9 @@ class _Blocks(BlockProcessor):
         with self.writer.at(written):
             if kind not in TABLES:
                 raise unknown("kind of block", kind, [*_WIDGETS, *TABLES])
-            table, note = TABLES[kind](self.writer.catalog, names)
+            table = TABLES[kind](self.writer.catalog, names)
         holder = SubElement(parent, "div", {"class": f"table {kind}"})
-        self.parser.parseBlocks(holder, [table, note] if note else [table])
+        self.parser.parseBlocks(holder, table)
 
 
 class _Values(InlineProcessor):
@@ -227,10 +234,19 @@ class _Links(_Walker):
         for element in root.iter():
             if (name := element.get("id")) and element.tag != "button":
                 self._claim(name, anchors, element)
+        unplaced = self.writer.content.figures.keys() - self.writer.placed
+        anchors -= {
+            *unplaced,
+            *(n for n, s in self.writer.content.scenarios.items() if s.figure in unplaced),
+        }
         for element in root.iter():
             for attribute in ("href", "src"):
                 if address := element.get(attribute):
                     with self.writer.at(address):
+                        if attribute == "src" and urlsplit(address).netloc:
+                            raise InputError(
+                                "the site loads nothing from elsewhere. Put this in media/."
+                            )
                         element.set(attribute, self._resolve(address, anchors))
 
     def _claim(self, name: str, anchors: set[str], heading: Element) -> None:

@@ -35,7 +35,8 @@ class Placard:
     """The settings in `figures.toml` that every figure has."""
 
     title: str
-    embed_height: Annotated[int, Field(gt=0)]
+    embed_heights: tuple[int, int]
+    """Pixels, on a phone and on a wider screen."""
 
 
 @dataclass(frozen=True)

@@ -61,6 +61,8 @@ class Source:
             found = re.search(r"line (\d+)", str(error))
             line = found[1] if found else self.text.count("\n") + 1
             hint = "Check the quotes, commas and brackets here; numbers take no commas."
+            if "twice" in str(error) or "overwrite" in str(error):
+                hint = "It is already set higher up in this file; make your change there."
             raise InputError(f"{self.path}:{line}: {error}. {hint}") from None
 
     def checked(self, shape: type[Shape], value: object, keys: Keys = ()) -> Shape:
@@ -87,4 +89,6 @@ class Source:
                 tables = (schema, *schema.get("$defs", {}).values())
                 known = {field for table in tables for field in table.get("properties", ())}
                 problem = unknown("setting", str(where[-1]), known - {where[-1]})
+                if isinstance(fault["input"], dict) and str(where[-1])[0].isdigit():
+                    problem = f'put quotes around a name with a dot: "{where[-2]}.{where[-1]}".'
             raise self.error(where, problem) from None

@@ -1,4 +1,4 @@
-"""The price and rule tables, as Markdown, so that the page and its plain copy share them."""
+"""The price and rule tables, as blocks of Markdown, for the page and its plain copy."""
 
 from collections.abc import Iterable, Sequence
 
@@ -15,7 +15,7 @@ def _table(head: Sequence[str], rows: Iterable[Sequence[str]], *, numeric: bool)
     return "\n".join(f"| {' | '.join(row)} |" for row in (head, rule, *rows))
 
 
-def price_table(catalog: Catalog, models: Sequence[str]) -> tuple[str, str]:
+def price_table(catalog: Catalog, models: Sequence[str]) -> list[str]:
     """Return the table of the models named, and the note under it."""
     rows, tiers, caveats, sources = [], dict[int, list[str]](), dict[str, list[str]](), {}
     for model in models:
@@ -35,20 +35,20 @@ def price_table(catalog: Catalog, models: Sequence[str]) -> tuple[str, str]:
     cited = [
         f"[{name}]({url})" if url.startswith("https://") else url for url, name in sources.items()
     ]
-    note = [
-        f"Dollars per million tokens. {dated(catalog.prices_date)} Source: {catalog.prices_source}"
-        + (f", with additions from {' and '.join(cited)}." if cited else "."),
+    notes = [
         "The minimum prefix is in tokens. A dash under Write means that a miss costs plain input.",
         *(
             f"Past {tokens:,} input tokens, input costs more on {', '.join(names)}."
             for tokens, names in tiers.items()
         ),
         *(f"{' and '.join(names)}: {caveat}" for caveat, names in caveats.items()),
+        f"Source: {catalog.prices_source}" + (f", with {' and '.join(cited)}." if cited else "."),
     ]
-    return _table(head, rows, numeric=True), " ".join(note)
+    lead = f"**Dollars per million tokens.** {dated(catalog.prices_date)}"
+    return [lead, _table(head, rows, numeric=True), "\n".join(f"- {note}" for note in notes)]
 
 
-def rules_table(catalog: Catalog, names: Sequence[str]) -> tuple[str, str]:
+def rules_table(catalog: Catalog, names: Sequence[str]) -> list[str]:
     """Return the table of the rules named, and the note under it."""
     chosen = _chosen(catalog, names)
     rows = []
@@ -57,17 +57,23 @@ def rules_table(catalog: Catalog, names: Sequence[str]) -> tuple[str, str]:
         cells = [_ending(rules), life]
         if rules.approximate:
             cells = [f"{cells[0]} (approximate)", f"{life} (assumed)"]
-        rows.append([f"[{rules.title}]({rules.source})", *cells])
+        if rules.bills_storage:
+            cells[1] = f"Your choice; {life} by default"
+        asked = rules.match == "breakpoint" and not rules.implicit_breakpoint
+        rows.append([f"[{rules.title}]({rules.source})", "Off" if asked else "On", *cells])
     note = f"Rules as of {min(rules.date for rules in chosen)}. Each name links to its source."
-    return _table(["Cache", "A read can end", "Lifetime"], rows, numeric=False), note
+    return [
+        _table(["Cache", "By default", "A read can end", "Lifetime"], rows, numeric=False),
+        note,
+    ]
 
 
-def assumptions_list(catalog: Catalog, names: Sequence[str]) -> tuple[str, str]:
+def assumptions_list(catalog: Catalog, names: Sequence[str]) -> list[str]:
     """Return what the model assumes where a provider's documents are silent."""
     items = (
         f"- **{rules.title}.** {' '.join(rules.assumptions)}" for rules in _chosen(catalog, names)
     )
-    return "\n".join(items), ""
+    return ["\n".join(items)]
 
 
 def _chosen(catalog: Catalog, names: Sequence[str]) -> list[Rules]:

@@ -13,6 +13,7 @@ from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 from cutline.catalog import Catalog
 from cutline.draw.markup import Markup
+from cutline.draw.theme import WORDS
 
 State = TypeVar("State")
 
@@ -25,6 +26,14 @@ class Summary(NamedTuple):
     drawing: Markup
     """SVG elements with x in percent and y in pixels, legible from 260 to 760 pixels wide."""
     height: int
+    words: Mapping[str, str] = WORDS
+    """What each kind of mark means. Those in the drawing make its key."""
+    note: str = ""
+
+    @property
+    def key(self) -> dict[str, str]:
+        """The kinds of mark that the drawing uses, and what each means."""
+        return {k: word for k, word in self.words.items() if f'class="{k}' in self.drawing}
 
 
 class Figure(ABC, Generic[State]):
@@ -59,6 +68,10 @@ class Figure(ABC, Generic[State]):
     @abstractmethod
     def summary(self, state: State) -> Summary:
         """Return the state in brief."""
+
+    def problem(self, state: State) -> str:
+        """Say what is wrong with a state that a reader may reach but a scenario must not."""
+        return ""
 
     def route(self, state: State) -> list[str] | None:
         """Return the shortest trail to `state`, where the way there does not matter."""

@@ -4,7 +4,7 @@
  * @typedef {{name: string, size: number}} Asset
  * @typedef {{worker: string, wasm: Asset, glue: Asset, library: Asset, data: Asset, core: Asset,
  *   lock: import("pyodide").Lockfile, parts: Record<string, Asset>}} Manifest
- * @typedef {{title: string, embedHeight: number, presses: string, results: string,
+ * @typedef {{title: string, embedHeights: number[], presses: string, results: string,
  *   steps: string}} FigureConfig
  * @typedef {{figure: string, title: string, trail: string[]}} Scenario
  */

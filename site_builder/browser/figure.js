@@ -27,6 +27,8 @@ export class Figure {
     this.link = undefined;
     /** A trail that nothing could answer, and that waits for a retry. @type {string[] | undefined} */
     this.stuck = undefined;
+    /** The control that asked for the frame now due. @type {Element | undefined} */
+    this.pressed = undefined;
     /** Trouble is reported by the page's first figure, and by any that the reader has used. */
     this.reports = element === one("[data-figure]");
     this.notice = "";
@@ -38,7 +40,10 @@ export class Figure {
 
   #listen() {
     const { element } = this;
-    on(element, "click", "button[data-action]", ({ dataset }) => this.act(dataset.action ?? ""));
+    on(element, "click", "button[data-action]", (button) => {
+      this.act(button.dataset.action ?? "");
+      if (button.closest(".controls")) this.pressed = button;
+    });
     on(element, "input", "select[data-action], input[data-action]", (control) => {
       const prefix = `${control.dataset.action}:`;
       // Only where a slider stops matters. Half-typed text does, if the rest of it is unusable.
@@ -75,6 +80,7 @@ export class Figure {
   go(trail) {
     this.trail = [...trail];
     this.refused = undefined;
+    this.pressed = undefined;
     this.notice = "";
     this.reports = true;
     this.settled = this.#answer(this.trail);
@@ -121,7 +127,7 @@ export class Figure {
    */
   #show(trail, frame) {
     this.element.classList.add("played");
-    morph(one(".frame", this.element), frame.html);
+    morph(one(".frame", this.element), frame.html, this.pressed);
     this.shown = trail;
     this.link = frame.link;
     this.tell(frame.notice);

@@ -14,11 +14,13 @@ function places(holder) {
 /**
  * @param {HTMLElement} holder
  * @param {string} html markup from the engine, which escapes all text
+ * @param {Element} [pressed] a control that should stay under the reader's finger
  */
-export function morph(holder, html) {
+export function morph(holder, html, pressed) {
   const before = prefersStillness() ? new Map() : places(holder);
   const focused = document.activeElement;
   const bottom = holder.getBoundingClientRect().bottom;
+  const top = pressed?.getBoundingClientRect().top ?? 0;
   for (const element of all("[data-slide]", holder)) {
     for (const animation of element.getAnimations()) animation.cancel();
   }
@@ -35,7 +37,9 @@ export function morph(holder, html) {
     const twin = focused.isConnected ? focused : document.getElementById(focused.id);
     twin?.focus({ preventScroll: true });
   }
-  if (bottom < 0 && !CSS.supports("overflow-anchor", "auto")) {
+  if (pressed?.isConnected && top > 0 && top < innerHeight) {
+    scrollBy({ top: pressed.getBoundingClientRect().top - top, behavior: "instant" });
+  } else if (bottom < 0 && !CSS.supports("overflow-anchor", "auto")) {
     scrollBy({ top: holder.getBoundingClientRect().bottom - bottom, behavior: "instant" });
   }
   if (before.size) slide(holder, before);

@@ -26,7 +26,7 @@ export function enableReading() {
   addEventListener("scroll", update, { passive: true });
 
   addEventListener("beforeprint", () => {
-    const closed = all("details:not([open])");
+    const closed = all("details:not([open], .figure *)");
     for (const details of closed) details.setAttribute("open", "");
     const restore = () => {
       for (const details of closed) details.removeAttribute("open");

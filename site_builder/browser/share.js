@@ -50,11 +50,12 @@ function openEmbedDialog(figure) {
   function fillFrame() {
     const query = theme.value && `?theme=${theme.value}`;
     const frame = document.createElement("template").content.ownerDocument.createElement("iframe");
+    const [narrow, wide] = config.figures[figure.name].embedHeights;
     const attributes = {
       src: `${site}embed/${named ?? figure.name}/${query}${named ? "" : `#${fragment}`}`,
       title,
       loading: "lazy",
-      style: `width:100%;height:${config.figures[figure.name].embedHeight}px;border:0`,
+      style: `width:100%;height:clamp(${wide}px,(720px - 100vw)*99,${narrow}px);border:0`,
     };
     for (const [name, value] of Object.entries(attributes)) frame.setAttribute(name, value);
     fill("iframe", frame.outerHTML);

@@ -20,13 +20,12 @@ def run(options: Namespace) -> int:
         base_url = site_address(options.base_url or "")
     except ValueError as error:
         raise InputError(f"--base-url: {error}.") from None
-    if not build(options.content or default_content(), options.out, base_url):
-        print("Before you publish, pass --base-url: link previews and the sitemap need it.")
+    build(options.content or default_content(), options.out, base_url)
     return 0
 
 
-def build(folder: Path, out: Path, base_url: str = "") -> str:
-    """Build, write and report. Return the site's address, if it has one."""
+def build(folder: Path, out: Path, base_url: str = "") -> None:
+    """Build, write and report."""
     check_target(out)
     files, content = build_site(folder, base_url)
     write_site(files, out)
@@ -35,4 +34,5 @@ def build(folder: Path, out: Path, base_url: str = "") -> str:
     if (age := (datetime.now(UTC).date() - priced).days) > STALE_AFTER_DAYS:
         fix = "Upgrade genai-prices, then run `cutline prices`."
         print(f"Warning: the prices are {age} days old. {fix}", file=sys.stderr)
-    return content.site.base_url
+    if not content.site.base_url:
+        print("To publish, build with --base-url: link previews and the sitemap need it.")

@@ -144,3 +144,12 @@ def test_the_page_says_when_its_prices_are_old(visit, catalog, age_days, warned)
     now = datetime.fromisoformat(catalog.prices_date).replace(tzinfo=UTC) + timedelta(age_days)
     page = visit(python=False, before=lambda page: page.clock.set_fixed_time(now))
     expect(page.locator(".prices .stale")).to_be_visible(visible=warned)
+
+
+def test_each_figure_fits_the_height_in_its_snippet(visit, content):
+    page = visit(python=False)
+    for name, placard in content.figures.items():
+        page.goto(f"{page.url.split('embed/')[0]}embed/{name}/")
+        for width, room in zip((360, 720), placard.embed_heights, strict=True):
+            page.set_viewport_size({"width": width, "height": room})
+            assert page.evaluate("document.documentElement.scrollHeight") == room, (name, width)

@@ -125,9 +125,9 @@ def test_the_strip_itemises_a_bar_by_click_and_by_arrow_key(visit):
     items, bar = page.locator("#simulator .items"), page.locator("#simulator-bar-2").bounding_box()
 
     page.mouse.click(bar["x"] + 2, bar["y"] + 2)
-    expect(items).to_have_text("Turn 3: read 323 + written 237.5 = 560.5, against 3,420")
+    expect(items).to_have_text("Turn 3 cost 560.5: 323 read + 237.5 written. No cache: 3,420.")
     page.keyboard.press("ArrowLeft")
-    expect(items).to_contain_text("Turn 2: read 304")
+    expect(items).to_contain_text("Turn 2 cost 541.5: 304 read")
 
 
 def test_the_answer_responds_to_the_guess(visit):
@@ -135,7 +135,7 @@ def test_the_answer_responds_to_the_guess(visit):
     guess = page.get_by_role("group", name="Put the time")
 
     guess.get_by_role("button", name="About the same").click()
-    expect(guess.get_by_text("The size of a change does not matter")).to_be_visible()
+    expect(guess.get_by_text("The stamp is tiny")).to_be_visible()
     guess.get_by_role("button", name="More than no cache").click()
     expect(guess.get_by_text("Right: 125%")).to_be_visible()
     assert stats(page)["ratio"] == "125%"
@@ -152,3 +152,14 @@ def test_the_first_screen_holds_what_matters(visit, viewport, parts):
     page = visit(viewport=viewport, python=False)
     for part in parts:
         expect(page.locator(part)).to_be_in_viewport(ratio=0.99)
+
+
+def test_a_control_stays_under_the_finger_when_the_figure_grows(visit):
+    page = visit(viewport=PHONE, python=False)
+    switch = page.locator("#simulator").get_by_role("button", name="Timestamp", exact=True)
+    before = switch.bounding_box()["y"]
+
+    switch.click()
+
+    assert order(page).startswith("timestamp")
+    assert switch.bounding_box()["y"] == pytest.approx(before, abs=1)

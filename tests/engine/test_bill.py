@@ -103,11 +103,9 @@ def test_overlapping_conversations_keep_only_the_stable_tokens_warm(player):
     actions = "requests:6000 gap:2h"
     history = INPUT - 6 * 12_000
 
-    assert totals(player, actions)[1] == 30_000 * (7_200 + history * 2.5 + OUTPUT)
-    # 30,000 × (7,200 + 8,700 × 2 + 18,000) millionths.
-    assert "only the stable tokens, for 5 minutes, brings the bill to $1,278." in said(
-        player, actions
-    )
+    # The history would expire between turns, so it is sent uncached at $2, not written at $2.50.
+    assert totals(player, actions)[1] == 30_000 * (7_200 + history * 2 + OUTPUT)
+    assert said(player, actions).startswith("Cache only the stable tokens, for 5 minutes: it saves")
 
 
 def test_a_conversation_longer_than_a_days_requests_stays_whole(player):

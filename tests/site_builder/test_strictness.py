@@ -35,6 +35,18 @@ import pytest
             "A {{ six-turns.ratio } here",
             "this {{ is never closed. End it with }} on the same line.",
         ),
+        ("```python", "this code block is never closed. End it with ``` on its own line."),
+        ("<details>", "what opens here is never closed. Add </details>."),
+        ("<!-- draft", "what opens here is never closed. Add -->."),
+        ("</details>", "</details> has nothing to close. Remove it."),
+        (
+            "<div>{{ bill.gap }}</div>",
+            '{{ bill.gap }} is inside raw HTML. Add markdown="1" to its tag.',
+        ),
+        (
+            "![](https://example.org/a.png)",
+            "the site loads nothing from elsewhere. Put this in media/.",
+        ),
         ("### Again {#faq}", 'the anchor "faq" is taken. Give this heading another: {#name}.'),
         ("### Simulator", 'the anchor "simulator" is taken. Give this heading another: {#name}.'),
     ],
@@ -60,8 +72,11 @@ def test_a_mistake_in_the_prose(project, line, message):
         ("figures.toml", "tools = 600", "tool = 600", 'Did you mean "tools"?'),
         ("figures.toml", "tools = 600", "tools = 1,600", "numbers take no commas"),
         ("figures.toml", "tools = 600", 'tools = "many"', "simulator.tools: Input should be"),
-        ("figures.toml", "tools = 600", "tools = 0", "tools must be from 1 to 200,000"),
+        ("figures.toml", "tools = 600", "tools = -1", "tools must be from 0 to 200,000"),
         ("figures.toml", "[simulator]", "[simulators]", 'Did you mean "simulator"?'),
+        ("scenarios.toml", "requests:60", "requests:lots", "Type a number"),
+        ("prices.toml", '[override."gemini-3.8-flash"]', "[override.gpt-5.4]", 'a dot: "gpt-5.4"'),
+        ("prices.toml", '[override."gemini-3.8-flash"]', '[override."gpt-6.2-sol"]', "already set"),
         ("scenarios.toml", '"wait send"', '"wait snd"', 'Did you mean "send"?'),
         (
             "scenarios.toml",
@@ -129,3 +144,9 @@ def test_a_missing_node_gets_one_line(project, tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(tmp_path))
     expected = "node was not found. Install Node.js 20 or later, which includes npm."
     assert project.run("build") == (2, expected)
+
+
+def test_a_link_to_a_figure_that_was_removed(project):
+    (project.content / "chapters/04-money.md").unlink()
+    assert "09-faq.md" in (errors := project.run("build")[1])
+    assert 'no anchor named "bill"' in errors

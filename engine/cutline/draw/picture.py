@@ -1,6 +1,7 @@
 """A figure's state as a self-contained SVG file."""
 
 import re
+from collections.abc import Mapping
 from math import ceil
 from textwrap import wrap
 from typing import Any
@@ -22,9 +23,10 @@ def draw_picture(
     `aspect` fixes width to height, in lowest terms, for a link preview.
     """
     summary, values, said = figure.summary(state), figure.values(state), figure.say(state)
-    lines = wrap(said, 98)
+    lines = wrap(f"{said} {summary.note}", 82)  # Short enough for the widest fallback font.
     drawing_y = 128
-    words_y = drawing_y + summary.height + 30
+    key_y = drawing_y + summary.height + 20
+    words_y = key_y + 28
     height = words_y + _LEADING * len(lines) + 8
     width = 720
     if aspect:
@@ -46,8 +48,9 @@ def draw_picture(
         None if aspect else h("style", Markup(f"@media(prefers-color-scheme:dark){{{dark}}}")),
         patterns(),
         h("rect", width=width, height=height, rx=0 if aspect else 8, class_="paper"),
-        h("text", title, x=_MARGIN, y=46, class_="strong", style="font-size:21px"),
-        h("text", "Cutline", x=width - _MARGIN, y=105, class_="end"),
+        h("text", title, x=_MARGIN, y=46, class_="strong", style="font-size:20px"),
+        h("text", "Prompt caching · Cutline", x=width - _MARGIN, y=key_y, class_="end"),
+        _key(summary.key, key_y),
         stats,
         h(
             "svg",
@@ -72,6 +75,15 @@ def draw_picture(
         role="img",
     )
     return Markup(re.sub(r' class="([^"]*)"', _with_light_styles, picture))
+
+
+def _key(words: Mapping[str, str], y: int) -> list[Markup]:
+    marks, x = [], _MARGIN
+    for kind, word in words.items():
+        marks.append(h("rect", x=x, y=y - 10, width=10, height=11, class_=kind))
+        marks.append(h("text", word, x=x + 14, y=y, class_=f"{kind}-text"))
+        x += 28 + round(7.5 * len(word))
+    return marks
 
 
 def _with_light_styles(classes: re.Match[str]) -> str:

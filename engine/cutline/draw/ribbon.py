@@ -8,11 +8,11 @@ from cutline import spell
 from cutline.billing import Usage
 from cutline.draw.controls import term
 from cutline.draw.markup import Child, Markup, h, join
+from cutline.draw.theme import WORDS
 
 MOST_CELLS = 260
 _NARROW = 0.09
 """A block with less than this share of the cells is narrower than its label."""
-WORDS = {"read": "read", "write": "written", "uncached": "uncached"}
 
 
 class Block(NamedTuple):

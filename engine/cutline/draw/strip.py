@@ -5,8 +5,10 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from cutline.billing import Cost
+from cutline.draw.controls import term
 from cutline.draw.markup import Markup, h, join, share
 from cutline.draw.svg import box, canvas, line, stretched, text
+from cutline.draw.theme import WORDS
 
 _FEWEST_SLOTS = 8
 _MOST_BOXES = 40
@@ -70,12 +72,16 @@ def draw_strip(
     bars: Sequence[Bar],
     *,
     chosen: int,
-    items: str,
+    itemised: tuple[str, Cost, Cost] | None,
     spell: Callable[[Decimal], str],
     name: str,
     height: int = 150,
 ) -> Markup:
-    """Draw the strip under a slider that sends `inspect:N`. `items` describes the chosen bar."""
+    """Draw the strip under a slider that sends `inspect:N`, and the chosen bar's line items.
+
+    `itemised` is that bar's name, its bill, and its bill with no cache.
+    """
+    items = _line_items(*itemised, spell) if itemised else [("", "No requests yet.")]
     marks = strip_marks(bars, height=height, spell=spell, chosen=chosen, name=name)
     slider = h(
         "input",
@@ -86,16 +92,28 @@ def draw_strip(
         value=chosen,
         data_action="inspect",
         aria_label="Request to itemise",
-        aria_valuetext=items,
+        aria_valuetext="".join(words for _, words in items),
         style=f"width:{share(min(len(bars) / _FEWEST_SLOTS, 1))};--bars:{len(bars)}",
     )
     label = f"Cost of each of {len(bars)} requests, against its cost with no cache"
-    return h(
-        "div",
-        canvas(marks, height=height, label=label),
-        slider if len(bars) > 1 else None,
-        class_="strip",
+    drawing = canvas(marks, height=height, label=label)
+    return join(
+        h("div", drawing, slider if len(bars) > 1 else None, class_="strip"),
+        h("p", (term(kind, words) if kind else words for kind, words in items), class_="items"),
     )
+
+
+def _line_items(
+    label: str, cost: Cost, no_cache: Cost, spell: Callable[[Decimal], str]
+) -> list[tuple[str, str]]:
+    """Word a bill as pieces of text, each with the kind that colours it, if any."""
+    amounts = [*zip(WORDS.items(), cost[:3], strict=True), (("write", "stored"), cost.storage)]
+    paid = [(kind, word, amount) for (kind, word), amount in amounts if amount]
+    pieces = [("", f"{label} cost {spell(cost.total)}")]
+    for index, (kind, word, amount) in enumerate(paid):
+        words = f"{spell(amount)} {word}" if len(paid) > 1 else f"all {word}"
+        pieces += [("", " + " if index else ": "), (kind, words)]
+    return [*pieces, ("", f". No cache: {spell(no_cache.total)}.")]
 
 
 def _boxes(bars: Sequence[Bar], slots: int, floor: int, scale: float, name: str) -> list[Markup]:

@@ -9,9 +9,10 @@ from cutline.draw.svg import box, line, text
 HEIGHT = 76
 _TOP, _THICKNESS = 26, 28
 _LETTER_PX, _SPACE_PX = 5.8, 4
-_LEAST_WIDTH_PX = {"narrow": 270, "wide": 500}
+_LEAST_WIDTH_PX = {"narrow": 270, "wide": 480}
 """Labels are laid out twice, and the stylesheet shows the set that suits the screen."""
-_THINNEST = 0.012
+_THINNEST = 0.05
+"""A short block is drawn wider than its share, so that its two ends can be told apart."""
 
 
 def draw_tape(ribbon: Ribbon, flags: Collection[str] = ()) -> Markup:
@@ -46,7 +47,7 @@ def draw_tape(ribbon: Ribbon, flags: Collection[str] = ()) -> Markup:
 
 def _flag(x: float) -> Markup:
     """Plant a flag that points back over what it stores. A path cannot be placed in percent."""
-    shape = h("path", d=f"M1 0v{_THICKNESS + 10}h-2V11l-11-5z", class_="ink")
+    shape = h("path", d=f"M1 0v{_THICKNESS + 10}h-2V8h-10V0z", class_="ink")
     return h("svg", shape, x=share(x), y=_TOP - 10, overflow="visible")
 
 
@@ -54,7 +55,7 @@ def _labels(labels: list[tuple[str, float]], kind: str) -> Markup:
     """Centre each label on its block, then push neighbours apart and lead a line back."""
     letter, space = _LETTER_PX / _LEAST_WIDTH_PX[kind], _SPACE_PX / _LEAST_WIDTH_PX[kind]
     while sum(len(label) * letter + space for label, _ in labels) > 1 + space:
-        labels = [*labels[: len(labels) // 2], *labels[len(labels) // 2 + 1 :]]
+        labels = [labels[0], *labels[2:]]  # What changes is nearly always first or late.
     halves = [len(label) * letter / 2 for label, _ in labels]
     centres, edge = [], 0.0
     for (_, wanted), half in zip(labels, halves, strict=True):

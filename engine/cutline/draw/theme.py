@@ -26,6 +26,7 @@ COLOURS = {  # name: (light, dark)
     "output-text": ("#1f6b54", "#7fd0b7"),
 }
 KINDS = ("read", "write", "uncached", "output")
+WORDS = {"read": "read", "write": "written", "uncached": "uncached"}
 
 
 def svg_styles(colour: Callable[[str], str]) -> dict[str, dict[str, str]]:

@@ -21,6 +21,14 @@ _STATS = {
     "changes": (("Words reused", "reused"), ("Computed again", "recomputed")),
     "work": (("No cache", "no-cache"), ("KV cache", "kv-cache"), ("Prompt cache", "prompt-cache")),
 }
+_KEYS = {
+    "changes": {"read": "same", "write": "changed", "rule": "same, but past the cut"},
+    "work": {"read": "reused", "write": "computed", "uncached": "computed, not kept"},
+}
+_NOTES = {
+    "changes": "The bars are a word’s key and value. Lines show where a change spreads.",
+    "work": "A cell is a word. Each row is one pass, which adds a word to the reply.",
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -150,26 +158,16 @@ class Attention(Figure[State]):
             methods = self._methods(state)
             label = "Tokens computed and reused for two requests, with each kind of cache"
             picture = canvas(work.draw_work(methods), height=work.HEIGHT, label=label)
-            keys = join(
-                term("read", "reused"),
-                term("write", "computed"),
-                term("uncached", "computed, not kept"),
-            )
-            note = "A cell is a token. Each row is one pass, which adds a token to the reply."
             table, layers = work.work_table(methods), None
         else:
             changes = self.changes(state)
             label = "The key and value of each word in each layer, marked as the same or changed"
             picture = canvas(draw_changes(changes), height=changes.height, label=label)
-            keys = join(
-                term("read", "same"),
-                term("write", "changed"),
-                term("spare", "same, but past the cut"),
-            )
-            note = "The bars are a word’s key and value. Lines show where a change spreads."
             table = changes_table(changes, self.words(state))
             names = (h("span", f"Layer {n + 1}") for n in range(self.settings.layers))
             layers = h("div", names, class_="layers", style=f"--row:{ROW}px;--tile:{TILE}px")
+        keys = (term(kind, word) for kind, word in _KEYS[state.view].items())
+        note = _NOTES[state.view]
         stats = readouts(_STATS[state.view], self.values(state))
         return join(
             h("div", stats, h("p", keys, class_="legend"), class_="top"),
@@ -183,7 +181,8 @@ class Attention(Figure[State]):
     def summary(self, state: State) -> Summary:
         """Show the current view, with words in place of buttons."""
         if state.view == "work":
-            return Summary(_STATS["work"], work.draw_work(self._methods(state)), work.HEIGHT)
+            drawing = work.draw_work(self._methods(state))
+            return Summary(_STATS["work"], drawing, work.HEIGHT, _KEYS["work"], _NOTES["work"])
         changes, words, top, gutter = self.changes(state), self.words(state), 26, 0.16
         heads = (
             text((i + 0.5) / len(words), -12, word, kind="mid" + " strong" * (i == state.edited))
@@ -201,7 +200,9 @@ class Attention(Figure[State]):
             width=share(1 - gutter),
             overflow="visible",
         )
-        return Summary(_STATS["changes"], shifted(layers, tiles, y=top), changes.height + top)
+        return Summary(
+            _STATS["changes"], shifted(layers, tiles, y=top), changes.height + top, _KEYS["changes"]
+        )
 
     def _word_buttons(self, state: State) -> Markup:
         buttons = (

@@ -1,5 +1,6 @@
 """Your bill: a reader's own workload, priced with no cache and with each lifetime."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -9,11 +10,11 @@ from cutline.catalog import Catalog, title
 from cutline.draw.controls import button, group, menu, readouts, sentence, term
 from cutline.draw.dated import dated
 from cutline.draw.markup import Markup, h, join
-from cutline.draw.svg import canvas, text
+from cutline.draw.svg import canvas
 from cutline.errors import InputError, unknown
 from cutline.figure import Figure, Summary
 from cutline.figures.bill import words
-from cutline.figures.bill.charts import ITEMS, Row, bill_table, draw_bars, draw_key, draw_plot
+from cutline.figures.bill.charts import ITEMS, Row, bill_table, draw_bars, draw_plot
 from cutline.figures.bill.fields import FIELDS, MOST_CHARACTERS
 from cutline.figures.bill.plans import Model, Quote
 from cutline.figures.bill.workload import Workload
@@ -21,6 +22,8 @@ from cutline.figures.bill.workload import Workload
 _VIEWS = {"gap": "Bill by gap", "models": "Bill by model"}
 _STATS = (("No cache", "no-cache"), ("Best choice", "best"), ("Its hit rate", "hit-rate"))
 _PLAN_PITCH, _MODEL_PITCH, _MOST_PLANS = 50, 34, 3
+_HALF_TYPED = re.compile(r"|[0-9,]+,[0-9]{0,2}|[0-9. ]+(mi|minu|minut|se|seco|secon|ho|hou)")
+"""On the way to `50,000` or `5 min`. The stylesheet holds its message back for a moment."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -216,12 +219,20 @@ class Calculator(Figure[State]):
         rows, pitch = _plan_rows(self.quote(state)), _PLAN_PITCH
         if state.view == "models":
             rows, pitch = self._model_rows(state), _MODEL_PITCH
-        height = len(rows) * pitch
-        footing = (
-            draw_key(height + 12),
-            text(0, height + 30, f"A month, at prices of {self.catalog.prices_date}", kind="small"),
+        load = state.load
+        note = (
+            f"A month of {spell.count(load.requests, 'request')} a day, "
+            f"{spell.count(load.turns, 'turn')} a conversation, {load.stable:,} stable and "
+            f"{load.output:,} output tokens. Prices as of {self.catalog.prices_date}."
         )
-        return Summary(_STATS, join(draw_bars(rows, pitch=pitch), footing), height + 34)
+        return Summary(_STATS, draw_bars(rows, pitch=pitch), len(rows) * pitch - 6, ITEMS, note)
+
+    def problem(self, state: State) -> str:
+        """Name a field that holds something unusable."""
+        faults = (
+            f"{name}:{e.typed}: {e.problem}" for name, e in state.entries.items() if e.problem
+        )
+        return next(faults, "")
 
     def _model_rows(self, state: State) -> list[Row]:
         return [
@@ -274,7 +285,8 @@ def _field(name: str, entry: Entry) -> Markup:
         aria_describedby=f"{key}-problem" if entry.problem else None,
     )
     kept = entry.problem and f" Still using {field.spell(entry.value)}."
-    problem = h("p", entry.problem, kept, id=f"{key}-problem", aria_live="polite")
+    early = "early" if _HALF_TYPED.fullmatch(entry.typed) else None
+    problem = h("p", entry.problem, kept, id=f"{key}-problem", class_=early, aria_live="polite")
     return h("div", h("label", field.label, for_=key), box, problem)
 
 

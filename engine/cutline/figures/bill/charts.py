@@ -9,8 +9,8 @@ from typing import NamedTuple
 from cutline import spell
 from cutline.billing import Cost
 from cutline.draw.markup import Markup, h, join, share
-from cutline.draw.ribbon import WORDS
 from cutline.draw.svg import box, canvas, line, text
+from cutline.draw.theme import WORDS
 from cutline.figures.bill.fields import DAY_S, short_time
 from cutline.figures.bill.plans import Plan, Quote
 
@@ -45,16 +45,6 @@ def draw_bars(rows: Sequence[Row], *, pitch: int) -> Markup:
     return join(marks)
 
 
-def draw_key(y: int) -> Markup:
-    """Name the line items inside a drawing. Places are in pixels, to keep them together."""
-    marks, x = [], 0
-    for kind, word in ITEMS.items():
-        marks.append(h("rect", x=x, y=y - 10, width=10, height=11, class_=kind))
-        marks.append(text(0, y, word, kind=f"small {kind}-text", dx=x + 14))
-        x += 28 + 6 * len(word)
-    return join(marks)
-
-
 class _Step(NamedTuple):
     """A plan's bill while the gap is within its lifetime, and once it is past."""
 
@@ -66,21 +56,25 @@ class _Step(NamedTuple):
     @classmethod
     def of(cls, quote: Quote, plan: Plan, lifetime_s: int) -> "_Step":
         gaps = min(quote.load.gap, lifetime_s), max(quote.load.gap, lifetime_s + 1)
-        return cls(plan, lifetime_s, *(quote.at_gap(plan, gap) for gap in gaps))
+        return cls(plan, lifetime_s, *(quote.at_gap(lifetime_s, gap) for gap in gaps))
 
     def breaks_even(self, plain: Decimal) -> bool:
         return self.within < plain <= self.past
 
+    @property
+    def name(self) -> str:
+        """`5-minute cache`, which cannot be taken for a time on the axis."""
+        return f"{self.plan.label.removesuffix('s').replace(' ', '-')} cache"
+
     def described(self, quote: Quote) -> str:
         within, past = spell.dollars(self.within), spell.dollars(self.past)
+        lead = f"The {self.name.lower()} costs {within}"
         if within == past:
-            return f"{self.plan.label}: {within} at any gap."
-        plain, why = quote.plain.total, ""
-        if self.within < self.past < plain:
-            why = ", as other conversations keep the stable tokens warm"
-        elif self.past > plain:
-            why = ", a loss"
-        return f"{self.plan.label}: {within} up to {short_time(self.lifetime_s)}, then {past}{why}."
+            return f"{lead} at any gap."
+        why = ""
+        if self.past < quote.plain.total:
+            why = ", where conversations overlap and keep the stable tokens warm"
+        return f"{lead} at gaps up to {spell.duration(self.lifetime_s)}, and {past} beyond{why}."
 
 
 def draw_plot(quote: Quote) -> Markup:
@@ -104,7 +98,7 @@ def draw_plot(quote: Quote) -> Markup:
         text(0, _FLOOR + 17, short_time(shortest), kind="small"),
         line(0, y(plain), 1, y(plain), "dashed"),
     ]
-    labels = [text(0, y(plain) - 6, "no cache", kind="small")]
+    labels = [text(0, y(plain) - 6, f"no cache {spell.dollars(plain)}", kind="small")]
     for tick in _TICKS:
         marks.append(line(x(tick), _FLOOR, x(tick), _FLOOR + 4, "axis"))
         marks.append(text(x(tick), _FLOOR + 17, short_time(tick), kind=f"small {_anchor(x(tick))}"))
@@ -115,7 +109,7 @@ def draw_plot(quote: Quote) -> Markup:
         marks.append(h("circle", cx=share(here), cy=y(step.plan.total), r=4.5, class_=kind))
         # The two names grow away from each other, so they cannot collide.
         at, side = (edge, "mid") if kind == "short" else (1, "end")
-        labels.append(text(at, high - 8, step.plan.label, kind=f"small strong {side}"))
+        labels.append(text(at, high - 8, step.name, kind=f"small strong {side}"))
     crossings = [x(step.lifetime_s) for step in steps if step.breaks_even(plain)]
     labels += [h("circle", cx=share(at), cy=y(plain), r=5, class_="even") for at in crossings]
     if crossings:

@@ -28,6 +28,22 @@ class Plan(NamedTuple):
     label: str
     lifetime_s: int | None
     bill: Bill
+    stable_only: bool = False
+    """The history would expire unread, so only the stable tokens are worth a breakpoint."""
+
+    @classmethod
+    def cached(cls, model: Model, load: Workload, lifetime_s: int) -> "Plan":
+        """Bill one lifetime, with the breakpoints that suit the workload."""
+        _, rules, price = model
+        label = spell.duration(lifetime_s) if rules.bills_writes else "Automatic"
+        lean = (
+            rules.match == "breakpoint"
+            and load.turns > 1
+            and load.spacing_s <= lifetime_s < load.gap
+        )
+        return cls(
+            label, lifetime_s, monthly(load, rules, price, lifetime_s, history=not lean), lean
+        )
 
     @property
     def total(self) -> Decimal:
@@ -48,14 +64,7 @@ class Quote(NamedTuple):
     def of(cls, model: Model, load: Workload) -> "Quote":
         """Bill every plan."""
         _, rules, price = model
-        cached = tuple(
-            Plan(
-                spell.duration(lifetime_s) if rules.bills_writes else "Automatic",
-                lifetime_s,
-                monthly(load, rules, price, lifetime_s),
-            )
-            for lifetime_s in rules.lifetimes_s
-        )
+        cached = tuple(Plan.cached(model, load, lifetime_s) for lifetime_s in rules.lifetimes_s)
         return cls(model, load, Plan("No cache", None, monthly(load, rules, price, None)), cached)
 
     @property
@@ -75,19 +84,6 @@ class Quote(NamedTuple):
         repeated = load.tokens(load.turns - 1) if load.turns > 1 else load.stable
         return repeated < self.model.rules.minimum
 
-    @property
-    def stable_only(self) -> Plan | None:
-        """A plan that leaves the history uncached, if it expires unread and that beats `best`."""
-        load, (_, rules, price) = self.load, self.model
-        plans = [
-            plan._replace(bill=monthly(load, rules, price, plan.lifetime_s, history=False))
-            for plan in self.cached
-            if rules.match == "breakpoint" and load.spacing_s <= (plan.lifetime_s or 0) < load.gap
-        ]
-        cheaper = (plan for plan in plans if plan.total < self.best.total)
-        return min(cheaper, key=lambda plan: plan.total, default=None)
-
-    def at_gap(self, plan: Plan, gap: int) -> Decimal:
-        """Return what a plan would cost if only the gap were different."""
-        _, rules, price = self.model
-        return monthly(self.load._replace(gap=gap), rules, price, plan.lifetime_s).cost.total
+    def at_gap(self, lifetime_s: int, gap: int) -> Decimal:
+        """Return what a lifetime would cost if only the gap were different."""
+        return Plan.cached(self.model, self.load._replace(gap=gap), lifetime_s).total

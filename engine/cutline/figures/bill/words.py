@@ -16,6 +16,8 @@ def verdict(quote: Quote) -> str:
     else:
         saved = plain.total - best.total
         choice = f"Cache for {best.label}: it" if model.rules.bills_writes else "Automatic caching"
+        if best.stable_only:
+            choice = f"Cache only the stable tokens, for {best.label}: it"
         said = (
             f"{choice} saves {'about ' * model.rules.approximate}{spell.dollars(saved)} a month, "
             f"{spell.percent(saved, plain.total)} of the bill."
@@ -24,9 +26,6 @@ def verdict(quote: Quote) -> str:
             if plan.total > plain.total:
                 loss = spell.dollars(plan.total - plain.total)
                 said += f" Caching for {plan.label} loses {loss}, as {_why_loses(quote, plan)}."
-    if lean := quote.stable_only:
-        cost = spell.dollars(lean.total)
-        said += f" Caching only the stable tokens, for {lean.label}, brings the bill to {cost}."
     output = plain.bill.cost.output
     if output * 2 > plain.total:
         share = spell.percent(output, best.total)
@@ -43,9 +42,8 @@ def _no_saving(quote: Quote) -> str:
             "requests repeat less than that."
         )
     if loss:
-        lead = "Caching whole conversations" if quote.stable_only else "Use no cache: caching"
         return (
-            f"{lead} loses at least {spell.dollars(loss)} a month, as "
+            f"Use no cache: caching loses at least {spell.dollars(loss)} a month, as "
             f"{_why_loses(quote, cheapest)}."
         )
     return f"Caching neither saves nor loses money here, as {_why_loses(quote, cheapest)}."
@@ -137,7 +135,7 @@ def assumptions(quote: Quote) -> list[str]:
         "Every model is given the same token counts, though their tokenizers differ.",
     ]
     if rules.match == "breakpoint":
-        newest = ", and another follows the newest message" * (load.turns > 1)
+        newest = ", and another the newest message unless it would expire unread" * (load.turns > 1)
         notes.append(f"A breakpoint follows the stable tokens{newest}.")
     if not rules.bills_writes:
         notes.append(f"{title} caches by itself, and a miss costs the plain input rate.")

@@ -7,10 +7,10 @@ from typing import Any
 from cutline import spell
 from cutline.catalog import Catalog
 from cutline.draw import tape
-from cutline.draw.controls import button, group, menu, readouts, sentence, term
+from cutline.draw.controls import button, group, menu, readouts, sentence
 from cutline.draw.dated import dated
 from cutline.draw.markup import Markup, h, join, share
-from cutline.draw.ribbon import WORDS, Block, Ribbon, draw_ribbon, legend
+from cutline.draw.ribbon import Block, Ribbon, draw_ribbon, legend
 from cutline.draw.strip import draw_strip, strip_marks
 from cutline.draw.svg import shifted
 from cutline.figure import Figure, Summary
@@ -78,7 +78,7 @@ class Breakpoints(Figure[State]):
         """Draw matched against read, the ribbon with its breakpoints, the strip and the panels."""
         request, settings = self.model.shown(state), self.model.settings
         ribbon, target = _ribbon(state, request), request.target
-        stats = (("Total cost", "total"), ("Against no cache", "ratio"))
+        stats = (("Total cost", "total"), ("You pay", "ratio"))
         marked = state.layout.marked(target)
         hint = "Press a flag to place or remove a breakpoint."
         if target.rules.match != "breakpoint":
@@ -118,8 +118,8 @@ class Breakpoints(Figure[State]):
         drawing = join(
             tape.draw_tape(_ribbon(state, request), flags), shifted(strip, y=tape.HEIGHT + 6)
         )
-        stats = (("Matched", "matched"), (_read(target), "read"), ("Against no cache", "ratio"))
-        return Summary(stats, drawing, tape.HEIGHT + 116)
+        stats = (("Matched", "matched"), (_read(target), "read"), ("You pay", "ratio"))
+        return Summary(stats, drawing, tape.HEIGHT + 116, note="A flag is a breakpoint.")
 
     def _controls(self, state: State, request: Request) -> Markup:
         layout, rules = state.layout, request.target.rules
@@ -149,16 +149,10 @@ class Breakpoints(Figure[State]):
 
     def _strip(self, state: State, target: Target) -> Markup:
         amount = _spelling(target)
-        parts: list[tuple[str, str]] = []
-        lead, end = "No requests yet.", ""
+        itemised = None
         if state.requests:
             request = state.requests[state.inspected - 1]
-            items = [*zip(WORDS.items(), request.cost[:3], strict=True)]
-            items.append((("write", "stored"), request.cost.storage))
-            parts = [(kind, f"{word} {amount(cost)}") for (kind, word), cost in items if cost]
-            lead, end = f"Request {request.number}: ", f", against {amount(request.no_cache.total)}"
-        spoken = lead + " + ".join(words for _, words in parts) + end
-        terms = [join(" + " * bool(i), term(kind, words)) for i, (kind, words) in enumerate(parts)]
+            itemised = f"Request {request.number}", request.cost, request.no_cache
         title = join("Cost of each request. ", dated(self.catalog.prices_date))
         if target.price is None:
             title = join("Tokens computed for each request. This model has no price.")
@@ -167,12 +161,11 @@ class Breakpoints(Figure[State]):
             draw_strip(
                 state.bars,
                 chosen=state.inspected,
-                items=spoken,
+                itemised=itemised,
                 spell=amount,
                 name=_NAME,
                 height=120,
             ),
-            h("p", lead, terms, end, class_="items"),
         )
 
 

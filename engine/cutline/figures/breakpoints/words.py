@@ -77,5 +77,5 @@ def _unwritten(request: Request) -> str:
     if marked_at[-1] == usage.read:
         return "The rest lies past the last breakpoint."
     if any(usage.read < tokens <= request.matched for tokens in marked_at):
-        return "No earlier request wrote at this breakpoint, so this one has to."
+        return "This breakpoint is new, so this request writes it and the next can read it."
     return "No earlier request had a breakpoint where the match ends."

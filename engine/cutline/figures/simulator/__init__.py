@@ -7,9 +7,9 @@ from cutline import billing, spell
 from cutline.cache import Gap, Outcome
 from cutline.catalog import Catalog
 from cutline.draw import tape
-from cutline.draw.controls import button, group, menu, readouts, sentence, term
+from cutline.draw.controls import button, group, menu, readouts, sentence
 from cutline.draw.markup import Markup, h, join
-from cutline.draw.ribbon import WORDS, Block, Ribbon, block_label, draw_ribbon, legend
+from cutline.draw.ribbon import Block, Ribbon, block_label, draw_ribbon, legend
 from cutline.draw.strip import draw_strip, strip_marks
 from cutline.draw.svg import shifted
 from cutline.figure import Figure, Summary
@@ -111,7 +111,7 @@ class Simulator(Figure[State]):
         """Show the last request above the cost of each."""
         strip = strip_marks([turn.bar for turn in state.turns], height=110, spell=spell.exact)
         drawing = join(tape.draw_tape(self._shown(state)[0]), shifted(strip, y=tape.HEIGHT + 6))
-        stats = (("Hit rate", "hit-rate"), ("Total cost", "total"), ("Against no cache", "ratio"))
+        stats = (("Hit rate", "hit-rate"), ("Total cost", "total"), ("You pay", "ratio"))
         return Summary(stats, drawing, tape.HEIGHT + 116)
 
     def _shown(self, state: State) -> tuple[Ribbon, str]:
@@ -124,6 +124,8 @@ class Simulator(Figure[State]):
         )
         read = outcome.usage.read
         label = f"{'will cut' if state.pending else 'cut'} at token {read:,}"
+        if outcome.gap is Gap.EXPIRED:
+            label = "expired: nothing to match"
         cut = read if state.layout.cached else None
         ribbon = Ribbon(blocks, outcome.usage, cut, label, state.pending)
         said = _sentence(ribbon, outcome, turn)
@@ -157,23 +159,16 @@ class Simulator(Figure[State]):
         )
 
     def _strip(self, state: State) -> Markup:
-        parts: list[tuple[str, str]] = []
-        lead, end = "No requests yet.", ""
+        itemised = None
         if state.turns:
             turn = state.turns[state.inspected - 1]
-            costs = zip(WORDS.items(), turn.cost[:3], strict=True)
-            parts = [(kind, f"{word} {spell.exact(cost)}") for (kind, word), cost in costs if cost]
-            lead = f"Turn {state.inspected}: "
-            end = f" = {spell.exact(turn.cost.total)}, against {spell.exact(turn.no_cache.total)}"
-        spoken = lead + " + ".join(words for _, words in parts) + end
-        terms = [join(" + " * bool(i), term(kind, words)) for i, (kind, words) in enumerate(parts)]
+            itemised = f"Turn {state.inspected}", turn.cost, turn.no_cache
         bars = [turn.bar for turn in state.turns]
         return join(
             h("p", "Cost of each request", class_="view-title"),
             draw_strip(
-                bars, chosen=state.inspected, items=spoken, spell=spell.exact, name="simulator"
+                bars, chosen=state.inspected, itemised=itemised, spell=spell.exact, name="simulator"
             ),
-            h("p", lead, terms, end, class_="items"),
         )
 
 

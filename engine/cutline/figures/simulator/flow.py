@@ -92,12 +92,12 @@ def _cache_words(state: State) -> tuple[str, str]:
 
 
 def _tank(state: State, stock: str, clock: str) -> Markup:
-    """Draw the cache, with a bar for the life that its entry has left."""
-    left = 1 - state.idle_s / state.stored.lifetime_s if state.stored else 0
+    """Draw the cache, with a bar that fills as its entry nears expiry."""
+    spent = state.idle_s / state.stored.lifetime_s if state.stored else 0
     x, width = _GATE, _COST - _GATE - 0.1
     return join(
         box(x, _CACHE_TOP, width, 48, "panel"),
-        box(x, _CACHE_TOP + 44, width * max(left, 0), 4, "ink", "flow-life"),
+        box(x, _CACHE_TOP + 44, width * min(spent, 1), 4, "ink", "flow-life"),
         text(x, _CACHE_TOP + 18, h("tspan", "Cache ", class_="strong"), stock, dx=10),
         text(x, _CACHE_TOP + 36, clock, dx=10),
     )

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from cutline.billing import ZERO, Cost, Price, Usage, bill
 from cutline.cache import Cache, Outcome
 from cutline.draw.strip import Bar
-from cutline.errors import unknown
+from cutline.errors import InputError, unknown
 from cutline.prefixes import common_prefix
 from cutline.prompt import Prompt
 from cutline.rules import Rules
@@ -36,18 +36,18 @@ class Settings:
     long_write_rate: float
     turn_s: int
     wait_s: int
-    opening_turns: int
 
     def __post_init__(self) -> None:
         for name in ("timestamp", "system", "tools", "document", "question", "reply"):
-            if not 1 <= getattr(self, name) <= 200_000:
-                raise ValueError(f"{name} must be from 1 to 200,000 tokens")
+            least = 0 if name in ("system", "tools") else 1
+            if not least <= getattr(self, name) <= 200_000:
+                raise ValueError(f"{name} must be from {least} to 200,000 tokens")
         if not 0 <= self.revised_from < self.document:
             raise ValueError("revised_from must be a token of the document, counting from 0")
         if not 0 <= self.read_rate < 1 <= self.write_rate <= self.long_write_rate:
             raise ValueError("read_rate must be below 1, and the write rates 1 or more, in order")
-        if min(self.turn_s, self.wait_s, self.opening_turns) < 0:
-            raise ValueError("turn_s, wait_s and opening_turns cannot be negative")
+        if min(self.turn_s, self.wait_s) < 0:
+            raise ValueError("turn_s and wait_s cannot be negative")
 
 
 class Layout(NamedTuple):
@@ -114,13 +114,16 @@ class State:
 def _piece(kind: str, number: int, length: int) -> tuple[int, ...]:
     """Invent token IDs. The first is unique, so different content never matches by chance."""
     serial = number * len(_PIECES) + _PIECES.index(kind)
-    return (len(_VOCABULARY) + serial, *Random(serial).choices(_VOCABULARY, k=length - 1))
+    return (len(_VOCABULARY) + serial, *Random(serial).choices(_VOCABULARY, k=length))[:length]
 
 
 class Model:
     """The rules of play."""
 
     def __init__(self, settings: Settings, rules: Rules) -> None:
+        if not settings.turn_s <= rules.lifetimes_s[0] < settings.turn_s + settings.wait_s:
+            limit = f"the lifetime of {rules.lifetimes_s[0]} seconds"
+            raise InputError(f"turn_s must be within {limit}, and wait_s must take it past.")
         self.settings, self.rules = settings, rules
         self.price = Price(
             input=Decimal(1),
@@ -130,14 +133,12 @@ class Model:
         )
 
     def opening(self) -> State:
-        """Return the default layout with its first turns sent."""
+        """Return the default layout with two turns sent."""
         order = ("system", "tools", "document", "history", "question")
         state = State(
             layout=Layout(order, self.rules.lifetimes_s[0]), selected="question", cache=Cache()
         )
-        for _ in range(self.settings.opening_turns):
-            state = self._send(state)
-        return state
+        return self._send(self._send(state))
 
     def step(self, state: State, action: str) -> State:
         """Apply one action."""
