@@ -12,6 +12,7 @@ from cutline.diagnose.calls import Call, Log
 from cutline.diagnose.counters import Miss, UsageWatch
 from cutline.diagnose.fields import spell_path
 from cutline.diagnose.fixes import Case, fix_for
+from cutline.diagnose.hindsight import revise
 from cutline.diagnose.judge import TINY_TOKENS, Context, Judge, refusal_miss
 from cutline.diagnose.notes import notes_on
 from cutline.diagnose.replay import Timeline, replay
@@ -102,6 +103,7 @@ class _Analysis:
             and (len(self.sent) == 2 or call.request.tokens >= TINY_TOKENS)
         ]
         self.links = link_calls(self._paced(cacheable, len(cacheable), _READING, 0.8))
+        revise(self.links)
         self.timeline.learn(self.links)
         self.parents = {call: link.parent for call, link in self.links.items()}
         self.predicted: dict[Call, Usage] = {}

@@ -5,6 +5,7 @@ kept once, and comparing two prompts is comparing two tuples of pointers.
 """
 
 import json
+import re
 from enum import IntEnum
 from operator import attrgetter
 from typing import Any
@@ -12,6 +13,10 @@ from typing import Any
 PIECE = 512
 """Characters in a piece. Blocks that differ in one place share the rest of their pieces."""
 BYTES_PER_TOKEN = 4
+_ESTIMATE_ERROR = 1.1
+_TOOL_PREAMBLE_TOKENS = 350
+"""Providers put a few hundred tokens of their own in front of tools."""
+_LEAST_TOKEN = re.compile(r"[A-Za-z]{1,12}|\d{1,3}|[!-/:-@\[-`{-~]{1,2}|[^\0-~]")
 
 
 class Level(IntEnum):
@@ -59,6 +64,21 @@ def estimate(text: str) -> int:
     """Estimate tokens from bytes, which track them across scripts better than characters do."""
     size = len(text) if text.isascii() else len(text.encode(errors="replace"))
     return -(-size // BYTES_PER_TOKEN)
+
+
+def most_tokens(blocks: Blocks, estimated: int) -> int:
+    """Give the most that a prompt's first `estimated` tokens are likely to be counted as.
+
+    Digits, punctuation and other scripts make far more tokens of a byte than English does.
+    """
+    counted = _TOOL_PREAMBLE_TOKENS * (blocks[0].level is Level.TOOLS)
+    left = estimated
+    for block in blocks:
+        if left <= 0:
+            break
+        counted += len(_LEAST_TOKEN.findall(block.text[: left * BYTES_PER_TOKEN]))
+        left -= block.tokens
+    return max(counted, round(estimated * _ESTIMATE_ERROR))
 
 
 def newest_turn(blocks: Blocks) -> int:

@@ -178,6 +178,7 @@ class Log:
     def _request(self, record: Record, body: Json, model: Model) -> Request:
         first_party = (
             model.rules.name == "anthropic"
+            and (model.name.startswith("claude") or not model.name)
             and record.host in ("", "api.anthropic.com")
             and "anthropic_version" not in body
             and not any(sign in model.name for sign in "/@")

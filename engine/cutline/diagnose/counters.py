@@ -39,6 +39,8 @@ class Miss(NamedTuple):
     change: Change | None = None
     likely: bool = False
     """The evidence points this way without settling it."""
+    stranded: bool = False
+    """The shared content was stored only together with text that is not sent again."""
 
 
 def cached(call: Call) -> int:

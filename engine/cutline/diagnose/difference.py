@@ -38,6 +38,8 @@ def first_difference(old: Request, new: Request, position: int) -> Difference:
         edited = Cause.TOOLS_CHANGED
     else:
         instructions = {before.role, after.role} & {"system", "developer"}
+        if before.role in ("user", "assistant") and before not in news[position:]:
+            instructions = set()  # A summary that replaces history may come in any role.
         moved = edited = Cause.CONTENT_EDITED if instructions else Cause.HISTORY_REWRITTEN
     removed = before.level < after.level or after in olds[position + 1 : position + 64]
     inserted = after.level < before.level or before in news[position + 1 : position + 64]

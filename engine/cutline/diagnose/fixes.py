@@ -43,7 +43,8 @@ class Fix(NamedTuple):
 
 def fix_for(cases: list[Case], shelf: Shelf) -> Fix | None:
     """Return the mechanical fix for misses of one cause, if there is one."""
-    make = _FIXES.get(cases[0].miss.cause)
+    miss = cases[0].miss
+    make = _mark_shared_end if miss.stranded else _FIXES.get(miss.cause)
     return make(cases, shelf) if make else None
 
 
@@ -240,7 +241,6 @@ def _hold_setting(cases: list[Case], shelf: Shelf) -> Fix | None:
 _FIXES: dict[Cause, Callable[[list[Case], Shelf], Fix | None]] = {
     Cause.CACHE_KEY_CHANGED: _one_key,
     Cause.SETTING_CHANGED: _hold_setting,
-    Cause.BREAKPOINT_ON_VOLATILE: _mark_shared_end,
     Cause.KEY_ORDER: _hold_still,
     Cause.WHITESPACE: _hold_still,
     Cause.TIMESTAMP: _hold_still,

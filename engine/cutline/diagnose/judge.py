@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from cutline import spell
 from cutline.cache import Gap, Outcome
-from cutline.diagnose.blocks import level_of, total
+from cutline.diagnose.blocks import Level, level_of, most_tokens, total
 from cutline.diagnose.calls import Call
 from cutline.diagnose.causes import Cause
 from cutline.diagnose.counters import SMALL_TOKENS, Miss, cached, from_counters, idle, waited
@@ -110,6 +110,8 @@ class Judge:
         lost = self.reusable - safe
         if lost <= 0 or not self._worth_caching():
             return False
+        if self.read > self.prefix and lost < SMALL_TOKENS:
+            return False  # An older request's entry made up for the difference.
         if self.link.answered and self._last_mark(self.old) > safe:
             edited_history = self.link.relation is Relation.HISTORY
             at_stake = round(self.old.tokens * self.call.scale) - safe
@@ -119,9 +121,12 @@ class Judge:
     def _outside_prompt(self) -> Miss | None:
         parent, call = self.link.parent, self.call
         elsewhere = max(self.read, self.outcome.matched)
-        own_thread = self.around.goes_on and not self.link.answered
-        if self.reusable - elsewhere >= SMALL_TOKENS and self._loses(elsewhere) and not own_thread:
-            if (parent.model.name, parent.model.rules.name) != (call.model.name, self.rules.name):
+        own_thread = self._starts_own_conversation()
+        if self.reusable - elsewhere >= SMALL_TOKENS and self._loses(elsewhere):
+            models = {(one.model.name, one.model.rules.name) for one in (parent, call)}
+            if len(models) > 1:
+                if own_thread:
+                    return None
                 change = Change("model", None, parent.model.name, call.model.name)
                 return self._changed(Cause.MODEL_CHANGED, change)
             if self.old.cache_key != self.new.cache_key:
@@ -138,6 +143,12 @@ class Judge:
             change = Change("prompt_cache_options.ttl", None, *map(spell.duration, lifetimes))
             return self._changed(Cause.SETTING_CHANGED, change)
         return None
+
+    def _starts_own_conversation(self) -> bool:
+        """Tell whether it opens a conversation, which is free to choose its model and settings."""
+        shared = self.new.blocks[: self.link.shared]
+        same_messages = bool(shared) and shared[-1].level is Level.MESSAGES
+        return self.around.goes_on and not (self.link.answered or same_messages)
 
     def _changed(self, cause: Cause, change: Change) -> Miss:
         detail = "It is outside the prompt, but this provider’s cache depends on it."
@@ -165,7 +176,16 @@ class Judge:
             stranded = stranded and not (forked and self.outcome.gap in _TIMING)
         if not stranded:
             return None
-        return Miss(Cause.BREAKPOINT_ON_VOLATILE, self.prefix, detail, self._difference())
+        found = self._difference()
+        if relation is Relation.TAIL_DROPPED and self._cuts_a_message():
+            return Miss(found.cause, self.prefix, detail, found, stranded=True)
+        return Miss(Cause.BREAKPOINT_ON_VOLATILE, self.prefix, detail, found, stranded=True)
+
+    def _cuts_a_message(self) -> bool:
+        """Tell whether what was dropped belonged to a message that is sent again without it."""
+        position = self.link.shared
+        roles = {request.blocks[position].role for request in (self.old, self.new)}
+        return len(roles) == 1 or self.old.locate(position)[1] > 0
 
     def _edit(self) -> Miss | None:
         if self.link.relation not in _EDITS or not self._loses(self._safe()):
@@ -194,10 +214,15 @@ class Judge:
             short = self._last_mark(self.new)
             if not short or self.prefix - short >= minimum:
                 return None
-        if short >= minimum:
+        if short >= minimum or (self.call.usage is None and self._could_reach(short, minimum)):
             return None
         detail = f"The prefix is about {short:,} tokens, and this model needs {minimum:,}."
         return Miss(Cause.BELOW_MINIMUM, short, detail, likely=self.call.usage is None)
+
+    def _could_reach(self, estimate: int, minimum: int) -> bool:
+        """Tell whether the start of the request, of this estimated size, may really be larger."""
+        scale = self.call.scale
+        return most_tokens(self.new.blocks, round(estimate / scale)) * scale >= minimum
 
     def _unmarked(self) -> Miss | None:
         if not self.marks:

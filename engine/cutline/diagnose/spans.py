@@ -14,11 +14,14 @@ _MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}\.?"
 _MOMENT = rf"""(?:
     \d{{4}}[-/.年]\d\d?[-/.月]\d\d?日? | \d\d?[-/.]\d\d?[-/.]\d{{4}} | \d\d?/\d\d?/\d\d
   | T?\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?:\s?[AaPp]\.?[Mm]\b)?(?:Z|\s?[+-]\d\d:?\d\d)?
+  | \d\dh\d\d\b | \d\d?[时時点]\d\d?分(?:\d\d?秒)?
+  | \d+\s?(?:s|m|h|d|sec|min|(?:second|minute|hour|day|week)s?)\sago\b
   | \d\d?\s?[AaPp][Mm]\b | 20\d{{6}}[T_-]?\d{{4,6}}Z? | 1[5-9]\d{{8}}(?:\d{{3}}){{0,3}}(?:\.\d+)?\b
   | {_MONTH}\s+\d\d?(?:st|nd|rd|th)?\b(?:,?\s\d{{4}})?
   | (?:\d\d?(?:st|nd|rd|th)?[\s-](?:of\s)?)?{_MONTH},?[\s-]\d{{4}} | \d\d?\s{_MONTH}
   | (?:Mon|Tues?|Wed(?:nes)?|Thu(?:rs)?|Fri|Sat(?:ur)?|Sun)(?:day)?\b
 )"""
+_GENERATED = r"(?:request|session|trace|span|run|correlation|message|conversation|thread|turn)"
 _VOLATILE = re.compile(
     rf"""(?<![0-9A-Za-z])(?:
     (?P<uuid>[0-9a-fA-F]{{8}}(?:-[0-9a-fA-F]{{4}}){{3}}-[0-9a-fA-F]{{12}})
@@ -27,7 +30,7 @@ _VOLATILE = re.compile(
       | (?=[A-Za-z]*\d)(?=\d*[A-Za-z])[0-9A-Za-z]{{10,}} | tmp[a-z0-9_]{{8}}\b
       | (?=[0-9A-Za-z]{{0,8}}\d[A-Za-z])[0-9A-Za-z]{{6,}} | (?=[a-f]+\d)[0-9a-f]{{6}}\b
       | (?:call|toolu|tooluse|msg|req|resp|run|sess|fc|rs)[_-][\w-]{{6,}}
-      | (?i:cch=|nonce\W{{1,4}}|(?:request|session|trace|run|correlation)[ _-]?id\W{{1,4}})[\w-]+)
+      | cc_version=[\w.]+ | (?i:cch=|nonce\W{{1,4}}|{_GENERATED}[ _-]?id\W{{1,4}})[\w-]+)
     )""",
     re.VERBOSE,
 )
@@ -52,9 +55,11 @@ def name_difference(old: str, new: str, offset: int) -> Cause | None:
         return found
     start = max(offset - _WINDOW, 0)
     one, other = (_volatile_at(text, start, offset) for text in (old, new))
-    if one and other and _rest_of_line(old, one.end()) == _rest_of_line(new, other.end()):
-        return Cause.TIMESTAMP if one.lastgroup == other.lastgroup == "time" else Cause.RANDOM_ID
-    return None
+    if not (one and other):
+        return None
+    if _rest_of_field(old, one.end()) != _rest_of_field(new, other.end()):
+        return None
+    return Cause.TIMESTAMP if one.lastgroup == other.lastgroup == "time" else Cause.RANDOM_ID
 
 
 def first_volatile(text: str) -> int | None:
@@ -74,9 +79,10 @@ def _volatile_at(text: str, start: int, offset: int) -> re.Match[str] | None:
     return next((match for match in matches if match.start() <= offset <= match.end()), None)
 
 
-def _rest_of_line(text: str, start: int) -> str:
+def _rest_of_field(text: str, start: int) -> str:
     """Return what follows a span, which tells a changed date from another line that has one."""
-    return _VOLATILE.sub("", text[start : start + _WINDOW].partition("\n")[0])[:20]
+    rest = text[start : start + _WINDOW].partition("\n")[0].partition('"')[0]
+    return _VOLATILE.sub("", rest)[:20]
 
 
 def _json_difference(old: str, new: str, offset: int) -> Cause | None:

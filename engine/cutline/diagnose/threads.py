@@ -4,7 +4,6 @@ Most requests simply extend an earlier one that nothing has extended yet, and th
 one look-up. The rest are scored against the few earlier requests with which they share content.
 """
 
-import re
 from bisect import bisect_left
 from collections.abc import Iterable
 from enum import Enum, auto
@@ -14,18 +13,13 @@ from typing import NamedTuple
 from cutline.diagnose.blocks import Block, Blocks, Level, level_of, newest_turn, total
 from cutline.diagnose.calls import Call
 from cutline.diagnose.overlap import repeated, text_share
+from cutline.diagnose.summaries import reads_as_summary
 from cutline.prefixes import common_prefix
 
 NOISE_TOKENS = 32
 """Estimates closer than this are taken as equal."""
 _CANDIDATES = 4
 _FINGERPRINT = 96
-_SUBJECT = r"(conversation|earlier|previous|prior|so far|session|history|context)"
-_SUMMARY = re.compile(
-    rf"^\W*(summary|recap|compacted)|(summary|recap|compact\w+)\b.{{0,60}}{_SUBJECT}"
-    rf"|{_SUBJECT}.{{0,60}}(summary|summari[sz]ed|compacted)|continued from a previous",
-    re.IGNORECASE | re.DOTALL,
-)
 
 
 class Relation(Enum):
@@ -154,22 +148,26 @@ def _compare(parent: Call, old: Blocks, new: Blocks) -> Link | None:
     if min(before.level, after.level) is Level.MESSAGES:
         relation, reusable, answered = _in_messages(old, new, shared, prefix - whole)
     else:
-        relation, reusable, answered = Relation.HEAD, *_in_head(old[shared:], new[shared:])
+        relation, reusable, answered = Relation.HEAD, *_in_head(old[shared:], new[shared:], whole)
     reusable = max(whole + reusable, prefix)
     if not answered and 2 * reusable < whole + min(total(old[shared:]), total(new[shared:])):
         return None
     return Link(parent, relation, shared, prefix, reusable, answered)
 
 
-def _in_head(old: Blocks, new: Blocks) -> tuple[int, bool]:
-    """Measure what follows a difference in the tools or system text."""
+def _in_head(old: Blocks, new: Blocks, whole: int) -> tuple[int, bool]:
+    """Measure what follows a difference in the tools or system text, `whole` tokens in."""
     old_start, new_start = (bisect_left(side, Level.MESSAGES, key=level_of) for side in (old, new))
     head = repeated(old[:old_start], new[:new_start])
     said, saying = old[old_start:], new[new_start:]
     history = repeated(said, saying)
     replayed = saying[: newest_turn(saying)]
     answered = bool(said) and 2 * history >= min(total(said), total(replayed)) > 0
-    return head + history, answered and replayed != said[: newest_turn(said)]
+    answered = answered and replayed != said[: newest_turn(said)]
+    other_job = whole + 2 * head < max(total(old[:old_start]), total(new[:new_start]))
+    if other_job and not answered and whole + 2 * (head + history) < max(total(old), total(new)):
+        return head, False  # It only quotes the question, as a call for a title does.
+    return head + history, answered
 
 
 def _in_messages(old: Blocks, new: Blocks, shared: int, inside: int) -> tuple[Relation, int, bool]:
@@ -177,7 +175,7 @@ def _in_messages(old: Blocks, new: Blocks, shared: int, inside: int) -> tuple[Re
     before, after = old[shared], new[shared]
     gone, come = old[shared:], new[shared:]
     turn = newest_turn(new)
-    summarised = newest_turn(old) > shared and _SUMMARY.search(after.pieces[0][:300])
+    summarised = newest_turn(old) > shared and reads_as_summary(after)
     if shared >= turn and not summarised:
         again = repeated(gone, come)
         after_cut = again - inside

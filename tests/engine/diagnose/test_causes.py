@@ -230,7 +230,14 @@ def test_whitespace_stripped_from_the_last_question_on_replay(api):
 @marking_apis
 def test_a_marked_reminder_that_is_gone_on_replay(api):
     drafts = [Draft([*chat(turn)[:-1], user(*chat(turn)[-1][1], "Be brief.")]) for turn in (1, 2)]
-    assert_miss(log(api, drafts), 2, "breakpoint-on-volatile", message_path(api, 0) + ".content[1]")
+    assert_miss(log(api, drafts), 2, "history-rewritten", message_path(api, 0) + ".content[1]")
+    assert check(log(api, drafts)).groups[0].proof.action.startswith("Move the breakpoint")
+
+
+@marking_apis
+def test_a_marked_closing_message_that_changes_each_turn(api):
+    drafts = [Draft([*chat(turn), user(f"Step {turn}.")]) for turn in (1, 2)]
+    assert_miss(log(api, drafts), 2, "breakpoint-on-volatile", message_path(api, 1))
 
 
 @every_api

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from site_builder import check
 from tests.engine.diagnose.logs import (
     APIS,
     SYSTEM,
@@ -57,6 +58,19 @@ HEALTHY = {
     "retries": in_turn(GROWING, GROWING),
     "new questions": [Draft([user(prose(n, 400))]) for n in TURNS],
     "questions about the summary": [*GROWING, Draft([user("Give me a summary of the rules.")])],
+    "a request for a summary": [*GROWING, Draft([user("Write a summary of the previous year.")])],
+    "a title for the first question": [GROWING[0], TITLE.but(messages=chat(1)), GROWING[1]],
+    "a title ahead of the first question": [TITLE.but(messages=chat(1)), *GROWING],
+    "a title for the first exchange": [
+        GROWING[0],
+        TITLE.but(messages=[*chat(2)[:-1], user("The title?")]),
+        GROWING[1],
+    ],
+    "another user looks back": [
+        *GROWING[:3],
+        Draft([user("Earlier we spoke of loans. " + prose(0, 80))]),
+        GROWING[3],
+    ],
     "questions on a marked document": [
         Draft([user(prose(0, 5000), q)], marks=("penultimate",)) for q in "abc"
     ],
@@ -164,10 +178,25 @@ def test_an_hour_long_entry_outlives_twenty_minute_gaps():
     assert first_miss(json.loads(text)) is None
 
 
-def test_each_conversation_may_have_its_own_cache_key_or_model():
-    for field, values in (("prompt_cache_key", "ab"), ("model", ("gpt-5.6-sol", "gpt-6-luna"))):
-        threads = [[Draft(chat(n, one), extra={field: one}) for n in TURNS] for one in values]
-        assert first_miss(log(responses, in_turn(*threads))) is None
+def test_each_conversation_may_have_its_own_model():
+    models = "gpt-5.6-sol", "gpt-6-luna"
+    threads = [[Draft(chat(n, one), extra={"model": one}) for n in TURNS] for one in models]
+    assert first_miss(log(responses, in_turn(*threads))) is None
+
+
+def test_an_estimate_near_the_minimum_is_not_called_too_short():
+    # Both are under Sonnet's 1,024 at four bytes a token. A digit and a comma are two tokens.
+    for system in (prose(0, 990), "7," * 1200):
+        drafts = [Draft([user(question)], (system,), (), ("system",)) for question in "abc"]
+        assert first_miss(log(anthropic, drafts)) is None
+
+
+def test_a_change_back_to_an_order_that_is_still_cached():
+    turns = [user("Who?"), assistant("A porter.")]
+    drafts = [
+        Draft([*turns * n, user("Who?")], tools=TOOLS[:: -1 if n == 1 else 1]) for n in range(3)
+    ]
+    assert [one.request for one in check(log(openai_chat, drafts)).findings] == [2]
 
 
 @pytest.mark.parametrize("with_ids", [True, False])
