@@ -169,6 +169,7 @@ export class Figure {
       ? `${engine.problem}${kept} The experiments in the text still work.`
       : this.notice;
     const notice = one(".notice", element);
+    notice.classList.toggle("pressing", Boolean(stuck || this.refused || this.notice));
     const text = obstacle() || words;
     if (text === (notice.firstChild?.textContent ?? "")) return;
     notice.textContent = text;
