@@ -81,11 +81,27 @@ def unrelated(count: int) -> Iterator[Json]:
         }
 
 
+def all_missing(count: int) -> Iterator[Json]:
+    """Yield single questions whose shared instructions open with a clock."""
+    rng = random.Random(0)
+    instructions = prose(rng, 5000)
+    for time_s in range(1_798_794_000, 1_798_794_000 + count):
+        yield {
+            "timestamp": time_s,
+            "request": {
+                "model": "claude-sonnet-4-6",
+                "system": [{"type": "text", "text": f"Time: {time_s}\n{instructions}", **MARKER}],
+                "messages": [{"role": "user", "content": prose(rng, 200)}],
+            },
+        }
+
+
 LOGS: dict[str, Callable[[], Iterator[Json]]] = {
     "agent": partial(conversation, 500),
     "agent-10x": partial(conversation, 1660),
     "every-turn": partial(conversation, 500, tick_every=1),
     "interleaved": interleaved,
+    "all-missing": partial(all_missing, 10_000),
     "short-tenth": partial(unrelated, 10_000),
     "short": partial(unrelated, 100_000),
 }

@@ -16,6 +16,7 @@ from site_builder.locations import default_content
 from site_builder.terminal import describe
 
 _QUIET_S = 0.5
+_INDENTED_FINDINGS = 200
 
 
 def run(options: argparse.Namespace) -> int:
@@ -31,7 +32,9 @@ def run(options: argparse.Namespace) -> int:
     with _without_collector(), _progress_bar() as progress:
         report = check(*logs, content=content, progress=progress)
     if options.json:
-        text = json.dumps(report.to_json(), indent=2)
+        # Indenting takes `json` off its fast path, and nobody reads that many findings unaided.
+        indent = 2 if len(report.findings) <= _INDENTED_FINDINGS else None
+        text = json.dumps(report.to_json(), indent=indent)
     else:
         colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
         text = describe(report, min(shutil.get_terminal_size().columns, 100), colour=colour)

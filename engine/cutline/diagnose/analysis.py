@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from decimal import Decimal
+from functools import cached_property
 from typing import TypeVar
 
 from cutline.billing import Usage, bill
@@ -13,10 +14,11 @@ from cutline.diagnose.counters import Miss, UsageWatch
 from cutline.diagnose.fields import spell_path
 from cutline.diagnose.fixes import Case, fix_for
 from cutline.diagnose.hindsight import revise
-from cutline.diagnose.judge import TINY_TOKENS, Context, Judge, refusal_miss
+from cutline.diagnose.judge import Context, Judge, refusal_miss
 from cutline.diagnose.notes import notes_on
 from cutline.diagnose.replay import Timeline, replay
-from cutline.diagnose.report import Finding, Group, Proof, Report, Row, add_dollars, add_up
+from cutline.diagnose.report import Bill, Finding, Group, Proof, Report, Row, add_dollars, add_up
+from cutline.diagnose.request import TINY_TOKENS
 from cutline.diagnose.shape import Shape, shape_of
 from cutline.diagnose.spans import sides, visible
 from cutline.diagnose.threads import link_calls
@@ -53,6 +55,7 @@ def diagnose(
 
     for source in sources:
         log.read(source, on_read)
+    log.close()
     if not log.calls:
         raise InputError(
             visible(f"{log.problems[0]}. " if log.problems else "")
@@ -66,7 +69,8 @@ def _row(call: Call, predicted: Usage | None, *, reported: bool = True) -> Row:
     usage = call.usage if reported else None
     if usage is None:
         output = call.usage.output if call.usage else 0
-        usage = (predicted or Usage())._replace(output=output)
+        usage = predicted or Usage()
+        usage = usage._replace(output=output) if output else usage
     price = call.model.price
     cost_usd = bill(usage, price).total if price else None
     estimated = usage is not call.usage and not call.failed
@@ -99,14 +103,13 @@ class _Analysis:
             for call in self.sent
             if call.request
             and call.request.tokens
-            and not (call.failed or call.request.named_cache)
+            and not (call.failed or call.request.named_cache or call.request.outline)
             and (len(self.sent) == 2 or call.request.tokens >= TINY_TOKENS)
         ]
         self.links = link_calls(self._paced(cacheable, len(cacheable), _READING, 0.8))
         revise(self.links)
         self.timeline.learn(self.links)
         self.parents = {call: link.parent for call, link in self.links.items()}
-        self.predicted: dict[Call, Usage] = {}
         self.misses: dict[Call, Miss] = {}
 
     def _paced(self, items: Iterable[Item], count: int, start: float, end: float) -> Iterator[Item]:
@@ -118,7 +121,7 @@ class _Analysis:
     def report(self, prices_date: str) -> Report:
         self._judge_requests()
         self._judge_usage()
-        rows = [_row(call, self.predicted.get(call)) for call in self.log.calls]
+        rows = [_row(call, call.predicted) for call in self.log.calls]
         findings = {
             call: self._finding(call, self.misses[call], row)
             for call, row in zip(self.log.calls, rows, strict=True)
@@ -132,7 +135,7 @@ class _Analysis:
             groups=groups,
             rows=rows,
             latest=self._shape(self.sent[-1]) if self.sent else None,
-            notes=list(notes_on(self.log, bool(self.links))),
+            notes=list(notes_on(self.log, self.links, self.misses)),
             problems=self.log.problems,
             prices_date=prices_date,
         )
@@ -141,7 +144,7 @@ class _Analysis:
         continued = {link.parent for link in self.links.values() if link.answered}
         outcomes = replay(self.sent, self.timeline)
         for call, outcome in self._paced(outcomes, len(self.sent), 0.8, 0.9):
-            self.predicted[call] = outcome.usage
+            call.predicted = outcome.usage
             miss, link = None, self.links.get(call)
             if outcome.refused and outcome.gap and call.request:
                 miss = refusal_miss(call, call.request, outcome.gap)
@@ -162,7 +165,7 @@ class _Analysis:
                     self.misses[call] = miss
 
     def _finding(self, call: Call, miss: Miss, row: Row) -> Finding:
-        usage = call.counted or self.predicted.get(call, row.usage)
+        usage = call.counted or call.predicted or row.usage
         lost = max(min(miss.due, usage.input) - usage.read, 0)
         found, change, parent = miss.difference, miss.change, self.parents.get(call)
         before, after = (found.before, found.after) if found else (None, None)
@@ -227,9 +230,13 @@ class _Analysis:
             return None
         miss = self.misses.get(call)
         link = self.links.get(call) if miss and miss.difference else None
-        shape = shape_of(call, call.request, call.counted or self.predicted[call], link)
+        shape = shape_of(call, call.request, call.counted or call.predicted or Usage(), link)
         # A field outside the prompt has no place in it, and cuts wherever the read stopped.
         return shape._replace(cut=shape.usage.read) if miss and miss.change else shape
+
+    @cached_property
+    def _predicted_bill(self) -> Bill:
+        return add_up([_row(call, call.predicted, reported=False) for call in self.sent])
 
     def _proof(self, calls: list[Call], rank: int) -> Proof | None:
         cases = [Case(c, self.links[c], self.misses[c]) for c in calls if c in self.links]
@@ -240,13 +247,12 @@ class _Analysis:
         outcomes = replay(self.sent, self.timeline, fix.edit)
         paced = self._paced(outcomes, len(self.sent), start, (1 + start) / 2)
         after = add_up([_row(call, outcome.usage, reported=False) for call, outcome in paced])
-        before = add_up([_row(call, self.predicted[call], reported=False) for call in self.sent])
         thinks = fix.alters_content and any(
             block.kind == "thinking" and case.call.model.rules.name in ("anthropic", "bedrock")
             for case in (cases[0], cases[-1])
             for block in case.pair[1]
         )
-        return Proof(fix.action, before, after, _THINKING if thinks else "")
+        return Proof(fix.action, self._predicted_bill, after, _THINKING if thinks else "")
 
 
 def _sizes(usage: Usage) -> tuple[int, int]:

@@ -7,6 +7,7 @@ kept once, and comparing two prompts is comparing two tuples of pointers.
 import json
 import re
 from enum import IntEnum
+from functools import lru_cache
 from operator import attrgetter
 from typing import Any
 
@@ -76,9 +77,14 @@ def most_tokens(blocks: Blocks, estimated: int) -> int:
     for block in blocks:
         if left <= 0:
             break
-        counted += len(_LEAST_TOKEN.findall(block.text[: left * BYTES_PER_TOKEN]))
+        counted += _dense_count(block.text[: left * BYTES_PER_TOKEN])
         left -= block.tokens
     return max(counted, round(estimated * _ESTIMATE_ERROR))
+
+
+@lru_cache(maxsize=64)
+def _dense_count(text: str) -> int:
+    return len(_LEAST_TOKEN.findall(text))
 
 
 def newest_turn(blocks: Blocks) -> int:

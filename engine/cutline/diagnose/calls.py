@@ -1,5 +1,6 @@
 """Reads a log into calls, each counted once however many records describe it."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -7,12 +8,16 @@ from typing import NamedTuple
 from cutline.billing import Price, Usage
 from cutline.catalog import Catalog
 from cutline.diagnose import limits, moments
+from cutline.diagnose.bodies import RequestReader
 from cutline.diagnose.fields import Json, name_in
 from cutline.diagnose.records import Record, records
 from cutline.diagnose.reported import read_usage
-from cutline.diagnose.request import Request, RequestReader
+from cutline.diagnose.request import Request
 from cutline.diagnose.values import Broken, Source, Values
 from cutline.rules import Rules
+
+_CLAUDE_SNAPSHOT = re.compile(r"^(claude-[a-z]+-\d.*)-\d{8}$")
+"""From Claude 4 on, an alias has one dated snapshot, so both names mean one cache."""
 
 
 class Model(NamedTuple):
@@ -54,6 +59,8 @@ class Call:
     session: str = ""
     reason: str = ""
     failed: bool = False
+    predicted: Usage | None = None
+    """What the cache model expects of its request."""
 
     @property
     def counted(self) -> Usage | None:
@@ -101,6 +108,11 @@ class Log:
         if not recognised and len(self.problems) == problems:
             self.problems.append(Problem(source.name, 1, "no request or usage in this file"))
 
+    def close(self) -> None:
+        """Let go of what only reading needs."""
+        self._by_response.clear()
+        self._by_pair.clear()
+
     def _add(self, record: Record, source: str, line: int) -> None:
         self._stream = self._stream | record.usage if record.continues else record.usage
         try:
@@ -113,6 +125,7 @@ class Log:
         if reported is None and record.body is None:
             return
         call = self._known(record)
+        new = call is None
         if call is None:
             call = Call(len(self.calls) + 1, source, line, self._model(record))
             self.calls.append(call)
@@ -122,7 +135,7 @@ class Log:
         if reported and (call.usage is None or reported.usage.output >= call.usage.output):
             call.usage, call.silent = reported
         if record.body is not None and call.request is None:
-            call.model = self._model(record)
+            call.model = call.model if new else self._model(record)
             call.request = self._request(record, record.body, call.model)
         self._annotate(call, record, source, line)
 
@@ -170,9 +183,8 @@ class Log:
             rules = self._catalog.rules_for(name, "bedrock" if bedrock else None)
             guess = self._catalog.rules["bedrock" if bedrock else key[1]]
             price = self._catalog.price_for(name)
-            self._models[key] = Model(
-                name.removeprefix("models/"), rules or guess, price, bool(rules)
-            )
+            plain = _CLAUDE_SNAPSHOT.sub(r"\1", name.removeprefix("models/"))
+            self._models[key] = Model(plain, rules or guess, price, bool(rules))
         return self._models[key]
 
     def _request(self, record: Record, body: Json, model: Model) -> Request:

@@ -2,6 +2,8 @@
 
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
+from itertools import compress, filterfalse
+from operator import is_not
 from typing import NamedTuple
 
 from cutline import spell
@@ -65,19 +67,25 @@ def _moved_tokens(old: str, new: str) -> int:
     """Count the tokens that have to move for the rest of two texts to be the same."""
     head, tail = common_ends(old, new)
     lines = set(old.split("\n"))
-    by_line = "\n".join(line for line in new.split("\n") if line not in lines)
+    by_line = "\n".join(filterfalse(lines.__contains__, new.split("\n")))
     by_span = new[max(head - 32, 0) : len(new) - tail + 16]
     return estimate(min(by_line, by_span, key=len))
+
+
+def _kind_of_change(old: Block, new: Block) -> Cause | None:
+    paired = (old.role, old.kind) == (new.role, new.kind)
+    return (compare_blocks(old, new)[0] or Cause.CONTENT_EDITED) if paired else None
 
 
 def _changed_alike(case: Case) -> Iterator[tuple[Block, Block]]:
     """Yield the blocks that changed in the way that the miss's first difference did."""
     patience = 8  # After that many changes of another kind, the two are no longer in step.
-    for old, new in zip(*(side[case.link.shared :] for side in case.pair), strict=False):
-        if old is new:
-            continue
-        paired = (old.role, old.kind) == (new.role, new.kind)
-        if paired and (compare_blocks(old, new)[0] or Cause.CONTENT_EDITED) is case.miss.cause:
+    olds, news = (side[case.link.shared :] for side in case.pair)
+    if case.link.relation is Relation.HEAD and not case.link.answered and len(news) > 1:
+        news = news[:-1] if news[-1].level is Level.MESSAGES else news  # A new question.
+    judged = case.miss.difference and case.miss.difference.offset is not None
+    for old, new in compress(zip(olds, news, strict=False), map(is_not, olds, news)):
+        if (judged and new is news[0]) or _kind_of_change(old, new) is case.miss.cause:
             yield old, new
         elif not (patience := patience - 1):
             return

@@ -15,14 +15,13 @@ from cutline.diagnose.calls import Call
 from cutline.diagnose.causes import Cause
 from cutline.diagnose.counters import SMALL_TOKENS, Miss, cached, from_counters, idle, waited
 from cutline.diagnose.difference import Difference, first_difference
-from cutline.diagnose.request import Request
+from cutline.diagnose.hidden import hidden_change
+from cutline.diagnose.request import Request, shortest_that_matters
 from cutline.diagnose.settings import Change, changes
 from cutline.diagnose.spans import sides
 from cutline.diagnose.threads import NOISE_TOKENS, Link, Relation
 from cutline.prefixes import common_prefix
 
-TINY_TOKENS = 100
-"""No request shorter than this is worth caching, or padding until it can be."""
 _EDITS = (Relation.HEAD, Relation.HISTORY, Relation.AHEAD)
 _NEWEST = (Relation.FRESH, Relation.AHEAD, Relation.TAIL_DROPPED)
 _TIMING = (Gap.EXPIRED, Gap.CONCURRENT, Gap.LOOKBACK_EXCEEDED)
@@ -85,7 +84,10 @@ class Judge:
         return self._unpredicted(usage.read)
 
     def _tokens_to(self, request: Request, position: int) -> int:
-        return round((request.tokens - total(request.blocks[position:])) * self.call.scale)
+        blocks = request.blocks
+        if 2 * position < len(blocks):  # Count from the nearer end.
+            return round(total(blocks[:position]) * self.call.scale)
+        return round((request.tokens - total(blocks[position:])) * self.call.scale)
 
     def _last_mark(self, request: Request, limit: int | None = None) -> int:
         """Count the tokens up to a request's last breakpoint, or the last within `limit` blocks."""
@@ -102,8 +104,7 @@ class Judge:
         return max(self.read, marked if self.marks else self.prefix)
 
     def _worth_caching(self) -> bool:
-        marked = any(not point.implicit for point in self.new.breakpoints)
-        return self.reusable >= self.rules.minimum or marked or self.around.asked
+        return self.reusable >= self.rules.minimum or self.new.marked or self.around.asked
 
     def _loses(self, safe: int) -> bool:
         """Tell whether a cut that leaves `safe` tokens readable loses enough to be a miss."""
@@ -123,8 +124,7 @@ class Judge:
         elsewhere = max(self.read, self.outcome.matched)
         own_thread = self._starts_own_conversation()
         if self.reusable - elsewhere >= SMALL_TOKENS and self._loses(elsewhere):
-            models = {(one.model.name, one.model.rules.name) for one in (parent, call)}
-            if len(models) > 1:
+            if (parent.model.name, parent.model.rules.name) != (call.model.name, self.rules.name):
                 if own_thread:
                     return None
                 change = Change("model", None, parent.model.name, call.model.name)
@@ -203,9 +203,7 @@ class Judge:
 
     def _too_short(self) -> Miss | None:
         minimum = self.rules.minimum
-        marked = any(not point.implicit for point in self.new.breakpoints)
-        # A short call that never asked for caching, such as one for a title, is not at fault.
-        if self.read or self.prefix < (TINY_TOKENS if marked else minimum // 4):
+        if self.read or self.prefix < shortest_that_matters(self.new, self.rules):
             return None
         if self.link.answered and self._last_mark(self.new) >= minimum > self.prefix:
             return None  # The conversation has just outgrown the minimum.
@@ -290,21 +288,6 @@ class Judge:
                 return Miss(found.cause, due, "", found, likely=True)
         for change in changes(self.old.settings, self.new.settings):
             return self._changed(Cause.SETTING_CHANGED, change)._replace(due=due, likely=True)
-        if hidden := self._hidden_change(due):
+        if hidden := hidden_change(self.call, self.old, self.link.shared, due):
             return hidden
         return from_counters(self.call, parent, due, self.around.between_s, self.link.answered)
-
-    def _hidden_change(self, due: int) -> Miss | None:
-        """Recognise an append to a Claude conversation that changes how its history is rendered."""
-        if "claude" not in self.call.model.name:
-            return None
-        had = {block.kind for block in self.old.blocks}
-        added = {(block.role, block.kind) for block in self.new.blocks[self.link.shared :]}
-        if self.rules.strips_thinking and "thinking" in had and ("user", "text") in added:
-            detail = "A plain user turn makes this model drop its earlier thinking blocks."
-            return Miss(Cause.HISTORY_REWRITTEN, due, detail, likely=True)
-        if "media" not in had and ("user", "media") in added:
-            change = Change("images", None, "none", "some")
-            detail = "A conversation’s first image changes how all of its messages are rendered."
-            return Miss(Cause.SETTING_CHANGED, due, detail, change=change, likely=True)
-        return None

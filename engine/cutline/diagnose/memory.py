@@ -9,8 +9,8 @@ from collections import defaultdict
 from itertools import repeat
 from typing import Any, NamedTuple
 
-from cutline.diagnose.blocks import Level, Shelf
-from cutline.diagnose.items import Item, ItemReader
+from cutline.diagnose.blocks import Block, Blocks, Level, Shelf, total
+from cutline.diagnose.items import Item, ItemReader, Marker
 
 _BUDGET_BYTES = 16_000_000
 _ENTRY_BYTES = 200
@@ -19,11 +19,38 @@ _UNSETTLED = 4
 """The last few messages of a request are apt to be sent differently next time: a marker moves."""
 
 
-class _Run(NamedTuple):
-    """The settled start of a list, whose fingerprint can be taken in one call."""
+class Stretch(NamedTuple):
+    """Consecutive items, added up."""
 
-    fingerprint: bytes
     items: list[Item]
+    """Shared with later stretches, which append to it. Only the first `size` belong to this one."""
+    size: int = 0
+    blocks: Blocks = ()
+    tokens: int = 0
+    markers: tuple[Marker, ...] = ()
+    """Each counts the blocks from the start of the stretch."""
+
+    def plus(self, items: list[Item]) -> "Stretch":
+        """Return a longer stretch. This one must be the latest that shares its list."""
+        blocks: list[Block] = []
+        markers = self.markers
+        for item in items:
+            if item.markers:
+                markers += moved(item.markers, len(self.blocks) + len(blocks))
+            blocks += item.blocks
+        self.items.extend(items)
+        tokens = self.tokens + total(blocks)
+        return Stretch(self.items, len(self.items), self.blocks + tuple(blocks), tokens, markers)
+
+
+def stretch_of(items: list[Item]) -> Stretch:
+    """Add up some items."""
+    return Stretch([]).plus(items)
+
+
+def moved(markers: tuple[Marker, ...], blocks: int) -> tuple[Marker, ...]:
+    """Put some more blocks in front of markers."""
+    return tuple([Marker(after + blocks, name, ttl) for after, name, ttl in markers])
 
 
 class ItemMemory:
@@ -32,27 +59,42 @@ class ItemMemory:
     def __init__(self, shelf: Shelf) -> None:
         self._shelf = shelf
         self._items: defaultdict[tuple[Level, str | None], dict[bytes, Item]] = defaultdict(dict)
-        self._runs: dict[tuple[Item, ...], _Run] = {}
+        self._tools: dict[bytes, Stretch] = {}
+        self._settled: dict[tuple[Item, ...], tuple[bytearray, Stretch]] = {}
+        """By a list's opening items: the fingerprint of its settled start, and that start."""
         self._bytes = 0
 
-    def read(self, values: list[Any], level: Level, role: str | None) -> list[Item]:
-        """Return the items for a list of tools, system blocks or messages."""
+    def read_tools(self, values: list[Any]) -> list[Stretch]:
+        """Read a list of tools, which nearly always comes again whole."""
+        if not values:
+            return []
+        fingerprint = marshal.dumps(values, 2)
+        if fingerprint not in self._tools:
+            self._tools[fingerprint] = stretch_of(self._each(values, Level.TOOLS, "tool")[1])
+            self._bytes += len(fingerprint)
+        return [self._tools[fingerprint]]
+
+    def read(self, values: list[Any], level: Level, role: str | None) -> list[Stretch]:
+        """Read a list of system blocks or messages."""
         if self._bytes > _BUDGET_BYTES:
-            self._items.clear()
-            self._runs.clear()
+            for known in (self._items, self._tools, self._settled):
+                known.clear()
             self._bytes = 0
         if len(values) < 4 * _UNSETTLED:
-            return self._each(values, level, role)[1] if values else []
+            return [stretch_of(self._each(values, level, role)[1])] if values else []
         opening = tuple(self._each(values[:2], level, role)[1])
-        run = self._runs.get(opening, _Run(b"", []))
-        self._bytes -= len(run.fingerprint)
-        if marshal.dumps(values[: len(run.items)], 2)[_LIST_HEADER:] != run.fingerprint:
-            run = _Run(b"", [])
-        fingerprints, rest = self._each(values[len(run.items) :], level, role)
-        settled = run.fingerprint + b"".join(fingerprints[:-_UNSETTLED])
-        self._runs[opening] = _Run(settled, run.items + rest[:-_UNSETTLED])
-        self._bytes += len(settled)
-        return run.items + rest
+        fingerprint, settled = self._settled.get(opening) or (bytearray(), Stretch([]))
+        sent = marshal.dumps(values[: settled.size], 2)
+        if len(sent) != _LIST_HEADER + len(fingerprint) or not sent.endswith(fingerprint):
+            self._bytes -= len(fingerprint)
+            fingerprint, settled = bytearray(), Stretch([])
+        fingerprints, rest = self._each(values[settled.size :], level, role)
+        added = b"".join(fingerprints[:-_UNSETTLED])
+        fingerprint += added
+        self._bytes += len(added)
+        settled = settled.plus(rest[:-_UNSETTLED])
+        self._settled[opening] = fingerprint, settled
+        return [settled, stretch_of(rest[-_UNSETTLED:])]
 
     def _each(
         self, values: list[Any], level: Level, role: str | None

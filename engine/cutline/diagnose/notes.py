@@ -1,27 +1,33 @@
 """What a reader should know beside the findings: assumptions, blind spots and advice."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 from cutline import spell
-from cutline.diagnose.blocks import Level
+from cutline.diagnose.blocks import Level, most_tokens
 from cutline.diagnose.calls import Call, Log
 from cutline.diagnose.fields import spell_path
 from cutline.diagnose.spans import first_volatile
+from cutline.diagnose.threads import Link
 
 
-def notes_on(log: Log, linked: bool) -> Iterator[str]:
-    """Yield the notes for a log. `linked`: some request continues another."""
+def notes_on(log: Log, links: dict[Call, Link], missed: Container[Call]) -> Iterator[str]:
+    """Yield the notes for a log."""
     calls = log.calls
     bodies = [call for call in calls if call.request]
     if len(calls) == 1:
         yield "One call has nothing to be compared with. Add the next request to find a miss."
         yield from _advice(calls[0])
-    elif len(bodies) > 1 and not linked:
+    elif len(bodies) > 1 and not links:
         yield "No request repeats much of an earlier one, so there was little to cache."
     if any(call.usage is None and not call.failed for call in calls):
         yield (
             "Where the log has no usage, tokens are estimated from the text, reads are predicted "
             "from the provider’s rules, and output is not counted."
+        )
+    if any(call not in missed and _near_minimum(call, link) for call, link in links.items()):
+        yield (
+            "A shared prefix is estimated at a little under its model’s minimum, and is counted "
+            "as uncached. Only the responses’ usage can tell whether it is."
         )
     if len(bodies) < len(calls):
         yield (
@@ -45,6 +51,13 @@ def notes_on(log: Log, linked: bool) -> Iterator[str]:
     yield from _on_models(calls)
 
 
+def _near_minimum(call: Call, link: Link) -> bool:
+    if call.usage or call.request is None:
+        return False
+    minimum = call.model.rules.minimum / call.scale
+    return link.prefix < minimum <= most_tokens(call.request.blocks, link.prefix)
+
+
 def _on_models(calls: list[Call]) -> Iterator[str]:
     models = list({id(call.model): call.model for call in calls}.values())
     for model in models[:8]:
@@ -63,7 +76,8 @@ def _advice(call: Call) -> Iterator[str]:
     if request is None:
         return
     if request.tokens * call.scale < rules.minimum:
-        yield f"It is under this model’s minimum of {rules.minimum:,} tokens, so it is not cached."
+        verb = "is" if call.usage else "seems to be"
+        yield f"It {verb} under this model’s minimum of {rules.minimum:,} tokens for caching."
     elif rules.match == "breakpoint" and not request.breakpoints:
         yield "It has no breakpoint, so this provider caches none of it."
     for position, block in enumerate(request.blocks):

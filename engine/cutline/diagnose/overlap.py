@@ -1,8 +1,11 @@
 """Measures how much of one prompt repeats another, wherever in it that content sits."""
 
+from itertools import filterfalse
+
 from cutline.diagnose.blocks import Block, Blocks, total
 from cutline.prefixes import common_prefix
 
+_SHORT_EDIT = 64
 _PROBES = 16
 _PROBE_CHARACTERS = 160
 _TELLING_LINE = 16
@@ -12,7 +15,12 @@ _TELLING_LINE = 16
 def common_ends(old: str, new: str) -> tuple[int, int]:
     """Count the characters that two texts share at their start, and then at their end."""
     head = common_prefix(old, new)
-    return head, common_prefix(old[head:][::-1], new[head:][::-1])
+    # Most edits are short, and then one comparison settles nearly all of the end.
+    tail = min(len(old), len(new)) - head - _SHORT_EDIT
+    if tail < 1 or not old.endswith(new[-tail:]):
+        tail = 0
+    rests = old[head : len(old) - tail], new[head : len(new) - tail]
+    return head, tail + common_prefix(rests[0][::-1], rests[1][::-1])
 
 
 def text_share(old: str, new: str) -> float:
@@ -36,9 +44,10 @@ def repeated(old: Blocks, new: Blocks) -> int:
     """Estimate the tokens of `new` that `old` holds too, exactly or nearly."""
     if not old or not new:
         return 0
-    olds, news = set(old), set(new)
-    gone = [block for block in old if block not in news]
-    come = [block for block in new if block not in olds]
+    same = common_prefix(old, new)
+    kept, old, new = total(new[:same]), old[same:], new[same:]
+    gone = [*filterfalse(set(new).__contains__, old)]
+    come = [*filterfalse(set(old).__contains__, new)]
     tokens = total(new) - total(come)
     paired = 0
     while paired < min(len(gone), len(come)) and _retouched(gone[paired], come[paired]):
@@ -48,7 +57,7 @@ def repeated(old: Blocks, new: Blocks) -> int:
     if gone and come:
         share = text_share(*("\n".join([block.text for block in side]) for side in (gone, come)))
         tokens += round(total(come) * share)
-    return min(tokens, total(old))
+    return kept + min(tokens, total(old))
 
 
 def _retouched(old: Block, new: Block) -> bool:

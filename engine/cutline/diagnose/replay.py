@@ -2,6 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from functools import lru_cache
 from itertools import accumulate, chain
 from typing import Any, NamedTuple
 
@@ -43,11 +44,18 @@ class Timeline:
 
     def __init__(self, calls: list[Call]) -> None:
         now_s = next((call.time_s for call in calls if call.time_s is not None), 0.0)
-        self.time_s: dict[Call, float] = {}
+        self._assumed_s: dict[Call, float] = {}
         for call in calls:
-            self.time_s[call] = now_s = now_s if call.time_s is None else call.time_s
-        self.calls = sorted(calls, key=self.time_s.__getitem__)
+            if call.time_s is not None:
+                now_s = call.time_s
+            elif now_s:
+                self._assumed_s[call] = now_s
+        self.calls = sorted(calls, key=self.time_s)
         self._answered_s: dict[Call, float] = {}
+
+    def time_s(self, call: Call) -> float:
+        """Return when a call began. One with no time takes that of the call logged before it."""
+        return self._assumed_s.get(call, 0.0) if call.time_s is None else call.time_s
 
     def learn(self, links: dict[Call, Link]) -> None:
         """Note that a reply had begun by the time that a later turn quotes it."""
@@ -57,7 +65,7 @@ class Timeline:
 
     def between_s(self, earlier: Call, later: Call) -> float:
         """Return the time from the start of one call to the start of another."""
-        return self.time_s[later] - self.time_s[earlier]
+        return self.time_s(later) - self.time_s(earlier)
 
     def latency_s(self, call: Call) -> float:
         """Return the time until a call's response began. Untimed calls are one after another."""
@@ -91,7 +99,11 @@ def replay(
         rules = call.model.rules
         layout = layout_of(call.request, rules)
         layout = edit(call, layout) if edit else layout
-        if call.usage and refusal(Prompt((), (), layout.breakpoints), rules):
+        refused = refusal(Prompt((), (), layout.breakpoints), rules)
+        if refused and not call.usage:
+            yield call, Outcome(Usage(), 0, refused, refused=True)
+            continue
+        if refused:
             # It was answered, so something on the way mended its markers.
             kept = layout.breakpoints[-rules.breakpoint_limit :]
             points = tuple(point._replace(lifetime_s=rules.lifetimes_s[0]) for point in kept)
@@ -99,10 +111,10 @@ def replay(
         outcome = _uncacheable(call, layout) or cache.send(
             _prompt(call, layout, units),
             rules,
-            now_s=timeline.time_s[call],
+            now_s=timeline.time_s(call),
             latency_s=0 if layout.waits else timeline.latency_s(call),
         )
-        if layout.trailing_tokens and not outcome.refused:
+        if layout.trailing_tokens:
             uncached = outcome.usage.uncached + round(layout.trailing_tokens * call.scale)
             outcome = outcome._replace(usage=outcome.usage._replace(uncached=uncached))
         yield call, outcome
@@ -110,14 +122,16 @@ def replay(
 
 def _uncacheable(call: Call, layout: Layout) -> Outcome | None:
     """Answer for a call that can neither read nor write, without filling the model's memory."""
-    rules = call.model.rules
-    if reason := refusal(Prompt((), (), layout.breakpoints), rules):
-        return Outcome(Usage(), 0, reason, refused=True)
     if call.failed or call.request is None:
         return Outcome(Usage(), 0)
-    if call.request.named_cache or call.request.tokens * call.scale < rules.minimum:
-        return Outcome(Usage(uncached=round(total(layout.blocks) * call.scale)), 0)
+    if call.request.named_cache or call.request.tokens * call.scale < call.model.rules.minimum:
+        return _uncached(round(total(layout.blocks) * call.scale))
     return None
+
+
+@lru_cache(maxsize=4096)
+def _uncached(tokens: int) -> Outcome:
+    return Outcome(Usage(uncached=tokens), 0)
 
 
 class _Scaled(Sequence[int]):

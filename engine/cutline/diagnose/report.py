@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from decimal import Decimal
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from cutline.billing import Usage
@@ -88,7 +89,8 @@ class Bill(NamedTuple):
 
 def add_up(rows: list[Row]) -> Bill:
     """Total some calls."""
-    usage = Usage(*map(sum, zip(*(row.usage for row in rows), strict=True)))
+    usages = [row.usage for row in rows]
+    usage = Usage(*(sum(map(itemgetter(index), usages)) for index in range(len(Usage._fields))))
     cost_usd = add_dollars([row.cost_usd for row in rows])
     return Bill(len(rows), usage, cost_usd, any(row.estimated for row in rows))
 

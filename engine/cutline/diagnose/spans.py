@@ -49,15 +49,13 @@ class Side(NamedTuple):
 
 def name_difference(old: str, new: str, offset: int) -> Cause | None:
     """Name the difference that starts at `offset`, if it is of a kind that has a name."""
-    if _squeezed(old[offset:]) == _squeezed(new[offset:]):
+    if _same_but_for_spaces(old, new, offset):
         return Cause.WHITESPACE
     if found := _json_difference(old, new, offset):
         return found
-    start = max(offset - _WINDOW, 0)
-    one, other = (_volatile_at(text, start, offset) for text in (old, new))
-    if not (one and other):
-        return None
-    if _rest_of_field(old, one.end()) != _rest_of_field(new, other.end()):
+    one = _volatile_at(old, offset)
+    other = one and _volatile_at(new, offset)
+    if not (one and other and _followed_alike(one, other)):
         return None
     return Cause.TIMESTAMP if one.lastgroup == other.lastgroup == "time" else Cause.RANDOM_ID
 
@@ -70,19 +68,32 @@ def first_volatile(text: str) -> int | None:
     return None
 
 
+def _same_but_for_spaces(old: str, new: str, offset: int) -> bool:
+    near = (_squeezed(text[offset : offset + _WINDOW]) for text in (old, new))
+    short, long = sorted(near, key=len)
+    return long.startswith(short) and _squeezed(old[offset:]) == _squeezed(new[offset:])
+
+
 def _squeezed(text: str) -> str:
     return "".join((text if text.isascii() else text.translate(_BLANK)).split())
 
 
-def _volatile_at(text: str, start: int, offset: int) -> re.Match[str] | None:
-    matches = _VOLATILE.finditer(text, start, offset + _WINDOW)
-    return next((match for match in matches if match.start() <= offset <= match.end()), None)
+def _volatile_at(text: str, offset: int) -> re.Match[str] | None:
+    start = max(offset - _WINDOW, 0)
+    start = max(text.rfind("\n", start, offset), start)
+    for match in _VOLATILE.finditer(text, start, offset + _WINDOW):
+        if match.end() >= offset:
+            return match if match.start() <= offset else None
+    return None
 
 
-def _rest_of_field(text: str, start: int) -> str:
-    """Return what follows a span, which tells a changed date from another line that has one."""
-    rest = text[start : start + _WINDOW].partition("\n")[0].partition('"')[0]
-    return _VOLATILE.sub("", rest)[:20]
+def _followed_alike(one: re.Match[str], other: re.Match[str]) -> bool:
+    """Tell a changed date from another line that has one, by the rest of its line or string."""
+    rests = {
+        span.string[span.end() : span.end() + _WINDOW].partition("\n")[0].partition('"')[0]
+        for span in (one, other)
+    }
+    return len(rests) == 1 or len({_VOLATILE.sub("", rest)[:20] for rest in rests}) == 1
 
 
 def _json_difference(old: str, new: str, offset: int) -> Cause | None:

@@ -7,10 +7,10 @@ one look-up. The rest are scored against the few earlier requests with which the
 from bisect import bisect_left
 from collections.abc import Iterable
 from enum import Enum, auto
-from itertools import islice, repeat
+from itertools import filterfalse, islice, repeat
 from typing import NamedTuple
 
-from cutline.diagnose.blocks import Block, Blocks, Level, level_of, newest_turn, total
+from cutline.diagnose.blocks import Block, Blocks, Level, level_of, newest_turn, tokens_of, total
 from cutline.diagnose.calls import Call
 from cutline.diagnose.overlap import repeated, text_share
 from cutline.diagnose.summaries import reads_as_summary
@@ -119,7 +119,7 @@ class _Index:
     def _candidates(self, blocks: Blocks) -> list[Call]:
         holders = dict.fromkeys(map(self._holder.get, reversed(blocks)))
         found = [*islice(filter(None, holders), _CANDIDATES)]
-        unseen = tuple(block for block in blocks if block not in self._holder)
+        unseen = tuple(filterfalse(self._holder.__contains__, blocks))
         found += filter(None, map(self._holder.get, _fingerprints(unseen)))
         if self._latest:
             found.append(self._latest)
@@ -128,7 +128,7 @@ class _Index:
 
 def _fingerprints(blocks: Blocks) -> list[str]:
     """Return both ends of the largest block, by which an edited copy of it can be found."""
-    largest = max(blocks, key=lambda block: block.tokens, default=None)
+    largest = max(blocks, key=tokens_of, default=None)
     if largest is None or len(largest.pieces) < 2:
         return []
     return [largest.pieces[0][:_FINGERPRINT], "".join(largest.pieces[-2:])[-_FINGERPRINT:]]

@@ -9,7 +9,7 @@ from typing import Any, BinaryIO, NamedTuple
 from cutline.diagnose import limits
 from cutline.diagnose.pasted import curl_command, python_literal
 
-_CHUNK = 1 << 16
+_CHUNK = 1 << 18
 _LONGEST_LINE = 1 << 23
 # An outer array's brackets and commas separate values as line ends do, so it streams like a log.
 _BETWEEN = re.compile(

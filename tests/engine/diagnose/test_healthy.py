@@ -188,7 +188,15 @@ def test_an_estimate_near_the_minimum_is_not_called_too_short():
     # Both are under Sonnet's 1,024 at four bytes a token. A digit and a comma are two tokens.
     for system in (prose(0, 990), "7," * 1200):
         drafts = [Draft([user(question)], (system,), (), ("system",)) for question in "abc"]
-        assert first_miss(log(anthropic, drafts)) is None
+        report = check(log(anthropic, drafts))
+        assert not report.findings
+        assert any("a little under" in note for note in report.notes)
+
+
+def test_a_claude_alias_and_its_snapshot_share_a_cache():
+    names = "claude-sonnet-4-5", "claude-sonnet-4-5-20250929"
+    drafts = [draft.but(extra={"model": name}) for draft, name in zip(GROWING, names, strict=False)]
+    assert first_miss(log(anthropic, drafts)) is None
 
 
 def test_a_change_back_to_an_order_that_is_still_cached():
