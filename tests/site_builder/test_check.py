@@ -89,7 +89,8 @@ class Provider(BaseHTTPRequestHandler):
         self.end_headers()
         counts = {"prompt_tokens": 8000, "prompt_tokens_details": {"cached_tokens": 0}}
         reply = {"usage": counts} if "chat" in self.path else usage(write=8000)
-        self.wfile.write(b"data: [DONE]\n\n" if streamed else json.dumps(reply).encode())
+        text = json.dumps(reply)
+        self.wfile.write((f"data: {text}\n\ndata: [DONE]\n\n" if streamed else text).encode())
 
     def log_message(self, *_):
         pass
@@ -132,8 +133,9 @@ def test_the_guide_captures_what_the_real_sdks_send(provider, capsys):
 
     assert capsys.readouterr().out == "0% of input was read from the cache\n"
     assert main(["check", "--json", "requests.jsonl"]) == 1
-    findings = json.loads(capsys.readouterr().out)["findings"]
-    assert [(one["request"], one["cause"]) for one in findings] == [
+    report = json.loads(capsys.readouterr().out)
+    assert report["totals"]["estimated"] is False  # The stream's usage was captured too.
+    assert [(one["request"], one["cause"]) for one in report["findings"]] == [
         (2, "timestamp"),
         (4, "random-id"),
     ]
