@@ -6,7 +6,7 @@ from typing import Any
 
 from cutline.diagnose.blocks import BYTES_PER_TOKEN, Block, Blocks, Level, Shelf
 from cutline.diagnose.fields import Json, dig, name_in
-from cutline.diagnose.items import Item, Marker
+from cutline.diagnose.items import MARKERS, Item, Marker
 from cutline.diagnose.memory import ItemMemory, Stretch, moved, stretch_of
 from cutline.diagnose.request import Request, Section, ends_a_turn, shortest_that_matters
 from cutline.diagnose.settings import RETENTION_S, read_settings
@@ -30,6 +30,8 @@ _TTL = re.compile(r"(\d{1,6})([smh])")
 _KEPT_WHOLE = 1000
 """After this many requests, one that is too short to miss is kept as its size alone."""
 _FEW_MESSAGES = 8
+_ENVELOPE_BYTES = 300
+_MARKER = re.compile("|".join(MARKERS).encode())
 _NO_SECTION = Section((), 0)
 
 
@@ -50,7 +52,7 @@ class RequestReader:
         self._count += 1
         if self._count > _KEPT_WHOLE and not earlier and _looks_short(body, rules):
             trial = self._prompt(ItemMemory(Shelf()), body, rules, first_party, None)
-            limit = min(shortest_that_matters(trial, rules), rules.minimum)
+            limit = min(shortest_that_matters(rules, marked=trial.marked), rules.minimum)
             if trial.tokens * rules.token_factor < limit and len(trial.breakpoints) < 2:
                 return self._outline(trial.tokens)
         request = self._prompt(self._memory, body, rules, first_party, earlier)
@@ -109,12 +111,12 @@ class RequestReader:
 
 
 def _looks_short(body: Json, rules: Rules) -> bool:
-    """Guess cheaply, allowing as many bytes again for what is not prompt text."""
-    return (
-        _section(body, _MESSAGES)[0].size <= _FEW_MESSAGES
-        and body.keys().isdisjoint(_NAMED_CACHE)
-        and len(marshal.dumps(body, 2)) < 2 * BYTES_PER_TOKEN * (rules.minimum // 4)
-    )
+    """Guess cheaply, since a wrong yes means reading the body twice."""
+    if _section(body, _MESSAGES)[0].size > _FEW_MESSAGES or body.keys() & _NAMED_CACHE:
+        return False
+    packed = marshal.dumps(body, 2)
+    tokens = shortest_that_matters(rules, marked=_MARKER.search(packed) is not None)
+    return len(packed) < BYTES_PER_TOKEN * tokens + _ENVELOPE_BYTES
 
 
 def _joined(

@@ -17,12 +17,12 @@ from cutline.diagnose.fields import Json, Steps, dig
 MEDIA_TOKENS = 1200
 """A stand-in for an image or file, whose real size in tokens the request does not show."""
 
-_MARKERS = ("cache_control", "cachePoint", "prompt_cache_breakpoint")
+MARKERS = ("cache_control", "cachePoint", "prompt_cache_breakpoint")
 _USERS_JSON = frozenset(
     "input input_schema inputSchema input_examples parameters parametersJsonSchema "  # noqa: SIM905
     "parameters_json_schema args arguments response json schema".split()
 )
-_UNRENDERED = frozenset({*_MARKERS, "status", "annotations", "logprobs", "index", "caller"})
+_UNRENDERED = frozenset({*MARKERS, "status", "annotations", "logprobs", "index", "caller"})
 _ATTACHED = frozenset({"data", "bytes", "url", "image_url", "file_data"})
 _LEADING = ("type", "id", "call_id", "tool_call_id", "tool_use_id", "toolUseId", "name")
 _RANK = {name: f"\0{index}" for index, name in enumerate((*_LEADING, "description"))}
@@ -153,7 +153,7 @@ class ItemReader:
         self._places.append(Place(steps, bare))
 
     def _note_markers(self, value: Json, after: int) -> None:
-        for name in _MARKERS:
+        for name in MARKERS:
             if isinstance(marker := value.get(name), dict):
                 ttl = marker.get("ttl")
                 self._markers.append(Marker(after, name, None if ttl is None else str(ttl)))

@@ -203,7 +203,7 @@ class Judge:
 
     def _too_short(self) -> Miss | None:
         minimum = self.rules.minimum
-        if self.read or self.prefix < shortest_that_matters(self.new, self.rules):
+        if self.read or self.prefix < shortest_that_matters(self.rules, marked=self.new.marked):
             return None
         if self.link.answered and self._last_mark(self.new) >= minimum > self.prefix:
             return None  # The conversation has just outgrown the minimum.

@@ -95,9 +95,9 @@ def ends_a_turn(block: Block) -> bool:
     return block.role == "user" or block.level is Level.SYSTEM
 
 
-def shortest_that_matters(request: Request, rules: Rules) -> int:
+def shortest_that_matters(rules: Rules, *, marked: bool) -> int:
     """Return the size under which a prefix is at no fault for going uncached.
 
     A short call that never asked for caching, such as one for a title, is given more room.
     """
-    return TINY_TOKENS if request.marked else rules.minimum // 4
+    return TINY_TOKENS if marked else rules.minimum // 4
