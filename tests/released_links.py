@@ -16,4 +16,5 @@ RELEASED = {
         "matched": "3,000",
         "read": "0",
     },
+    "diagnosis/1/example:pauses/0526": {},
 }

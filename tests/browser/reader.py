@@ -7,6 +7,15 @@ from playwright.sync_api import expect
 DESKTOP = {"width": 1366, "height": 768}
 PHONE = {"width": 390, "height": 844}
 SAVE_DATA = "Object.defineProperty(navigator, 'connection', {value: {saveData: true}})"
+TWO_CLOCKS = [
+    {
+        "model": "claude-sonnet-4-6",
+        "cache_control": {"type": "ephemeral"},
+        "system": f"It is 2027-01-02T09:0{minute}:00Z. " + "Follow the handbook. " * 600,
+        "messages": [{"role": "user", "content": "Hello"}],
+    }
+    for minute in (1, 2)
+]
 _ROOT = Path(__file__).parents[2]
 _WCAG = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa", "best-practice"]
 

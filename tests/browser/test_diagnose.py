@@ -150,4 +150,6 @@ def test_the_figure_opens_on_the_clock_and_shows_each_example(visit):
     page = visit("embed/diagnosis/")
     expect(page.locator("#diagnosis .place")).to_contain_text("system[0].text")
     press(page, "Tool order", "Pauses", figure="diagnosis")
-    expect(page.locator("#diagnosis-say")).to_contain_text("3 times, at requests 3, 6 and 8")
+    expect(page.locator("#diagnosis-say")).to_contain_text(
+        "had expired, so 3 of the 8 requests miss"
+    )

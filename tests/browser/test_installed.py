@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from site_builder.server import start_server
-from tests.browser.reader import press, stats
+from tests.browser.reader import TWO_CLOCKS, press, stats
 from tests.docs import ROOT
 from tests.scenario_table import ROWS
 
@@ -45,16 +45,7 @@ def builds_plays_and_checks(cutline, folder, visit):
     assert stats(page) == ROWS["late-timestamp"].stats
     server.shutdown()
 
-    bodies = [
-        {
-            "model": "claude-sonnet-4-6",
-            "cache_control": {"type": "ephemeral"},
-            "system": f"It is 2027-01-02T09:0{minute}:00Z. " + "Follow the handbook. " * 600,
-            "messages": [{"role": "user", "content": "Hello"}],
-        }
-        for minute in (1, 2)
-    ]
-    (folder / "log.json").write_text(json.dumps(bodies))
+    (folder / "log.json").write_text(json.dumps(TWO_CLOCKS))
     checked = run(cutline, "check", "log.json", "--json", cwd=folder, check=False)
     assert checked.returncode == 1
     assert json.loads(checked.stdout)["findings"][0]["cause"] == "timestamp"

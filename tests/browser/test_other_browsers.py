@@ -1,5 +1,6 @@
 """The headline scenarios with the live engine in Firefox and WebKit, through Selenium."""
 
+import json
 import os
 import subprocess
 from pathlib import Path
@@ -8,6 +9,7 @@ import pytest
 from selenium import webdriver
 from selenium.webdriver.support.wait import WebDriverWait
 
+from tests.browser.reader import TWO_CLOCKS
 from tests.scenario_table import ROWS
 from tests.tools import need
 
@@ -49,7 +51,7 @@ def webkit():
 
 
 @pytest.mark.parametrize("name", ["firefox", "webkit"])
-def test_the_headline_scenarios(request, name, site):
+def test_the_headline_scenarios_and_a_diagnosis(request, name, site, tmp_path):
     driver = request.getfixturevalue(name)
     wait = WebDriverWait(driver, 90, poll_frequency=0.05)
     driver.get(site)
@@ -62,3 +64,8 @@ def test_the_headline_scenarios(request, name, site):
             driver.find_element("xpath", f"//*[@id='simulator']//button[.='{label}']").click()
             wait.until_not(lambda d: d.find_elements("css selector", "[aria-busy=true]"))
         assert driver.execute_script(READ) == row.stats, row.name
+
+    (tmp_path / "log.json").write_text(json.dumps(TWO_CLOCKS), encoding="utf-16")
+    driver.get(f"{site}diagnose/")
+    driver.find_element("css selector", "input[type=file]").send_keys(str(tmp_path / "log.json"))
+    assert wait.until(lambda d: d.find_elements("css selector", "[data-cause=timestamp]"))

@@ -121,9 +121,14 @@ def draw_miss(group: Group, name: str) -> Markup:
     )
 
 
-def _ribbon(shape: Shape, name: str, caption: str) -> Markup:
+def ribbon_of(shape: Shape) -> Ribbon:
+    """Return a request's shape as the article draws requests."""
     blocks = (Block(label.split()[0].lower(), label, tokens) for label, tokens in shape.parts)
-    ribbon = Ribbon(tuple(blocks), shape.usage, shape.cut, "cut")
+    return Ribbon(tuple(blocks), shape.usage, shape.cut, "cut")
+
+
+def _ribbon(shape: Shape, name: str, caption: str) -> Markup:
+    ribbon = ribbon_of(shape)
     title = h("p", f"{caption}, in estimated tokens", class_="view-title")
     return join(h("div", title, legend(ribbon), class_="top key"), draw_ribbon(ribbon, name=name))
 
@@ -172,7 +177,6 @@ def bill_bars(before: Bill, after: Bill | None) -> Markup:
         marks += [
             text(0, y, label, kind="strong"),
             text(1, y, f"{cost}{wording.hit_rate(one)} hit rate", kind="end"),
-            box(0, y + 6, min(widths), 14, "rule"),
-            box(min(widths), y + 6, widths[row] - min(widths), 14, "write"),
+            box(0, y + 6, widths[row], 14, "ink" if row else "ink faint"),
         ]
     return join(marks)

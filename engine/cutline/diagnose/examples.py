@@ -129,12 +129,20 @@ class Example(NamedTuple):
 
 
 EXAMPLES = {
-    "clock": Example("A clock", "A support agent is told the time in its system prompt.", _clock),
-    "tools": Example("Tool order", "A tool server reconnects in mid-conversation.", _tools),
-    "question": Example(
-        "One document", "Questions on one document, with automatic caching.", _question
+    "clock": Example(
+        "A clock", "A support agent on Claude is told the time in its system prompt.", _clock
     ),
-    "window": Example("Sliding window", "A chat sends only its last nine messages.", _window),
-    "pauses": Example("Pauses", "A customer takes a while to reply.", _pauses),
+    "tools": Example(
+        "Tool order", "A tool server reconnects in the middle of a Claude conversation.", _tools
+    ),
+    "question": Example(
+        "One document", "Claude is asked about one document, with automatic caching.", _question
+    ),
+    "window": Example(
+        "Sliding window",
+        "A chat sends only its last nine messages to a GPT model with no write premium.",
+        _window,
+    ),
+    "pauses": Example("Pauses", "A customer takes a while to reply to Claude.", _pauses),
     "week": Example("A week of usage", "Two pipelines log usage, and no request bodies.", _week),
 }

@@ -123,10 +123,8 @@ class Judge:
         parent, call = self.link.parent, self.call
         elsewhere = max(self.read, self.outcome.matched)
         own_thread = self._starts_own_conversation()
-        if self.reusable - elsewhere >= SMALL_TOKENS and self._loses(elsewhere):
+        if self.reusable - elsewhere >= SMALL_TOKENS and self._loses(elsewhere) and not own_thread:
             if (parent.model.name, parent.model.rules.name) != (call.model.name, self.rules.name):
-                if own_thread:
-                    return None
                 change = Change("model", None, parent.model.name, call.model.name)
                 return self._changed(Cause.MODEL_CHANGED, change)
             if self.old.cache_key != self.new.cache_key:
@@ -145,7 +143,7 @@ class Judge:
         return None
 
     def _starts_own_conversation(self) -> bool:
-        """Tell whether it opens a conversation, which is free to choose its model and settings."""
+        """Tell whether it opens a conversation, which may choose its model, key and settings."""
         shared = self.new.blocks[: self.link.shared]
         same_messages = bool(shared) and shared[-1].level is Level.MESSAGES
         return self.around.goes_on and not (self.link.answered or same_messages)

@@ -6,11 +6,13 @@ from typing import Any
 
 from cutline.catalog import Catalog
 from cutline.diagnose import wording
-from cutline.diagnose.drawing import PROOF_HEIGHT, bill_bars, draw_miss
+from cutline.diagnose.drawing import PROOF_HEIGHT, bill_bars, draw_miss, ribbon_of
 from cutline.diagnose.examples import EXAMPLES
 from cutline.diagnose.report import Report
+from cutline.draw import tape
 from cutline.draw.controls import button, group, sentence
 from cutline.draw.markup import Markup, h, join
+from cutline.draw.svg import shifted
 from cutline.errors import unknown
 from cutline.figure import Figure, Summary
 
@@ -65,9 +67,10 @@ class Diagnosis(Figure[str]):
         report = self._report(state)
         if not report.groups:  # A publisher's own rules may forgive the fault.
             return f"{EXAMPLES[state].story} {wording.verdict(report)}"
-        worst = report.groups[0]
-        when = wording.when(worst)
-        return f"{EXAMPLES[state].story} {wording.title(worst)}: {when[0].lower()}{when[1:]}."
+        worst, requests = report.groups[0], len(report.rows)
+        count = len(worst.findings)
+        missed = f"{count} of the {requests} requests {'misses' if count == 1 else 'miss'}"
+        return f"{EXAMPLES[state].story} {wording.title(worst)}, so {missed}."
 
     def values(self, state: str) -> dict[str, str]:
         """Return the hit rate and the bill as sent, and with the fix where it is mechanical."""
@@ -83,11 +86,13 @@ class Diagnosis(Figure[str]):
         }
 
     def summary(self, state: str) -> Summary:
-        """Show the bill before and after."""
+        """Show where the request was cut, and the bill before and after."""
         report = self._report(state)
         after = next((one.proof.after for one in report.groups if one.proof), None)
         stats = ("Misses", "misses"), ("Hit rate", "hit-rate"), ("Bill", "bill")
-        return Summary(stats, bill_bars(report.totals, after), PROOF_HEIGHT)
+        tapes = [tape.draw_tape(ribbon_of(one.shape)) for one in report.groups[:1] if one.shape]
+        drawing = join(tapes, shifted(bill_bars(report.totals, after), y=tape.HEIGHT))
+        return Summary(stats, drawing, tape.HEIGHT + PROOF_HEIGHT)
 
 
 FIGURE = Diagnosis

@@ -46,9 +46,9 @@ def test_a_fallback_model_that_takes_the_conversation_over():
     assert first_miss(log(anthropic, [GROWING[0], *moved])) == (2, "model-changed", None)
 
 
-def test_a_cache_key_for_each_conversation_forfeits_what_they_share():
+def test_a_cache_key_held_for_each_conversation_is_no_fault():
     drafts = [Draft(chat(n, key), extra={"prompt_cache_key": key}) for key in "ab" for n in (1, 2)]
-    assert first_miss(log(responses, drafts)) == (3, "cache-key-changed", None)
+    assert first_miss(log(responses, drafts)) is None
 
 
 @pytest.mark.parametrize(
