@@ -58,13 +58,19 @@ def _serve(folder: Path, handler: type[SiteHandler] = SiteHandler) -> str:
 def _start_up(browser: Browser, folder: Path) -> None:
     for link, handler in (("loopback", SiteHandler), ("9 Mbit/s, 60 ms", throttled(9e6, 0.06))):
         url = _serve(folder, handler)
-        measures = (("baseline/", "ready"), ("", "ready"), ("", "answered"))
+        measures = (
+            ("baseline/", "ready"),
+            ("", "ready"),
+            ("", "answered"),
+            ("embed/simulator/", "answered"),
+        )
         # The first round fills the server's gzip cache, and is dropped.
         rounds = [[_mark(browser, url + p, m) for p, m in measures] for _ in range(_RUNS + 1)][1:]
-        baseline, ready, answered = map(median, zip(*rounds, strict=True))
+        baseline, *times = map(median, zip(*rounds, strict=True))
         print(f"{link}: baseline starts in {baseline:,.0f} ms")
-        print(f"  engine ready        {ready:7,.0f} ms  {ready / baseline:.2f} ×")
-        print(f"  first Send answered {answered:7,.0f} ms  {answered / baseline:.3f} ×")
+        labels = ("engine ready", "first Send answered", "the same in an embed")
+        for label, time in zip(labels, times, strict=True):
+            print(f"  {label:<22}{time:6,.0f} ms  {time / baseline:.3f} ×")
 
 
 def _weight(browser: Browser, folder: Path) -> None:

@@ -163,7 +163,8 @@ export class Figure {
     const busy = this.trail !== this.shown && !stuck && !obstacle();
     const failed = engine.status === "failed";
     element.setAttribute("aria-busy", String(busy));
-    element.style.setProperty("--downloaded", busy ? engine.downloaded.toFixed(2) : null);
+    const loading = busy && engine.status === "loading";
+    element.style.setProperty("--downloaded", loading ? engine.downloaded.toFixed(2) : null);
     const kept = stuck ? " Your last action is waiting." : "";
     const words = failed
       ? `${engine.problem}${kept} The experiments in the text still work.`

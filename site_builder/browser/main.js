@@ -2,7 +2,7 @@
 
 import { followAddress } from "./address.js";
 import { markStalePrices } from "./config.js";
-import { all, painted } from "./dom.js";
+import { all, on, painted } from "./dom.js";
 import { enableEmbed } from "./embed.js";
 import { obstacle, startEarly } from "./engine.js";
 import { enableExperiments } from "./experiments.js";
@@ -28,15 +28,12 @@ if (obstacle()) {
   first?.tell("");
 } else {
   followAddress(figures, embedded);
-  const nearby = new IntersectionObserver(
-    (entries) => {
-      for (const { target, isIntersecting } of entries) {
-        if (isIntersecting) fetchRecording(target.id, "presses");
-      }
-    },
-    { rootMargin: "100% 0px" },
-  );
-  for (const { element } of figures.values()) nearby.observe(element);
+  // A figure's recorded presses are fetched as the reader reaches for one of its controls.
+  for (const { element, name } of figures.values()) {
+    for (const type of ["pointerover", "focusin"]) {
+      on(element, type, "[data-action]", () => fetchRecording(name, "presses"));
+    }
+  }
   if (first && !embedded) {
     // Python waits for the first paint, and for the answers that a first press needs.
     startEarly(first.name, Promise.all([painted(), fetchRecording(first.name, "presses")]));

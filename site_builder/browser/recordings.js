@@ -15,7 +15,7 @@ export function fetchRecording(figure, kind) {
   const path = config.figures[figure][kind];
   const file =
     files.get(path) ??
-    fetch(new URL(path, root))
+    fetch(new URL(path, root), { signal: AbortSignal.timeout(20_000) })
       .then((response) => response.json())
       .catch(() => {
         files.delete(path); // Python can answer instead, and the next press tries again.

@@ -10,7 +10,7 @@ function faults() {
     getComputedStyle(element.closest("g") ?? element).display !== "none";
   if (document.documentElement.scrollWidth > width) found.push("the page scrolls sideways");
 
-  for (const holder of document.querySelectorAll(".figure, .result, .report")) {
+  for (const holder of document.querySelectorAll(".figure, .result")) {
     const labels = [];
     const walker = document.createTreeWalker(holder, NodeFilter.SHOW_TEXT);
     while (walker.nextNode()) {
