@@ -81,6 +81,14 @@ def unrelated(count: int) -> Iterator[Json]:
         }
 
 
+def unrelated_marked(count: int) -> Iterator[Json]:
+    """Yield requests that share nothing but ask for caching, so that all their text is kept."""
+    rng = random.Random(0)
+    for number in range(count):
+        content = [{"type": "text", "text": f"{number} {prose(rng, 600)}", **MARKER}]
+        yield {"model": "claude-sonnet-4-6", "messages": [{"role": "user", "content": content}]}
+
+
 def all_missing(count: int) -> Iterator[Json]:
     """Yield single questions whose shared instructions open with a clock."""
     rng = random.Random(0)
@@ -104,6 +112,7 @@ LOGS: dict[str, Callable[[], Iterator[Json]]] = {
     "all-missing": partial(all_missing, 10_000),
     "short-tenth": partial(unrelated, 10_000),
     "short": partial(unrelated, 100_000),
+    "short-marked": partial(unrelated_marked, 100_000),
 }
 
 

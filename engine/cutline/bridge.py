@@ -60,7 +60,7 @@ class Bridge:
     def prepare(self, part: str) -> None:
         """Import a part now, so that its first answer is as quick as the rest."""
         if part == "diagnose":
-            import_module("cutline.diagnose.page")
+            import_module("cutline.diagnose.page").warm_up(self.catalog)
         elif part != "picture":
             self.player(part)
 

@@ -136,8 +136,11 @@ addEventListener("message", ({ data }) => {
     queue = boot(data.part).then(async (started) => {
       python = started;
       await install(data.part);
-      postMessage({ type: "ready", part: data.part });
+      // A figure has its recordings until it is imported. The diagnosis has nothing until then.
+      const isFigure = data.part !== "diagnose";
+      if (isFigure) postMessage({ type: "ready" });
       python.bridge.prepare(data.part);
+      postMessage({ type: isFigure ? "prepared" : "ready", part: data.part });
       python.pyodide.pyimport("boot").finish();
     });
   }

@@ -8,11 +8,17 @@ from cutline.catalog import Catalog
 from cutline.diagnose import limits
 from cutline.diagnose.analysis import diagnose
 from cutline.diagnose.drawing import draw_report
+from cutline.diagnose.examples import EXAMPLES
 from cutline.diagnose.spans import visible
 from cutline.diagnose.values import Source
 from cutline.errors import InputError
 
 _USE_THE_COMMAND = "Run “cutline check FILE” on your own machine instead."
+
+
+def warm_up(catalog: Catalog) -> None:
+    """Run an example. The browser compiles each piece of Python's interpreter on its first use."""
+    draw_report(EXAMPLES["clock"].report(catalog))
 
 
 def answer(
