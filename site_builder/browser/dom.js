@@ -1,4 +1,4 @@
-// Small helpers for finding and changing elements.
+// Finding elements, listening to them, and the clipboard.
 
 /**
  * @param {string} selector

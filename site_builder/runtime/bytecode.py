@@ -69,7 +69,8 @@ def _py_compile(sources: Mapping[str, bytes], folder: Path) -> None:
     archive = folder / "bytecode.zip"
     archive.write_bytes(_pack(sources))
     settings = {"PYTHONOPTIMIZE": "2", "PYTHONHASHSEED": "0", "PYTHONNODEBUGRANGES": "1"}
-    settings["SOURCE_DATE_EPOCH"] = "0"  # Marks each file with its source's hash, not its time.
+    # Any date that a zip can hold. Setting one marks each file with a hash instead of a time.
+    settings["SOURCE_DATE_EPOCH"] = "946684800"
     # Its own cache, so that this run neither reads nor leaves bytecode made with other settings.
     settings["PYTHONPYCACHEPREFIX"] = str(folder / "pycache")
     command = [sys.executable, "-m", "pyodide_cli", "py-compile", "--silent", archive.name]

@@ -113,7 +113,7 @@ def _line_items(
     for index, (kind, word, amount) in enumerate(paid):
         words = f"{spell(amount)} {word}" if len(paid) > 1 else f"all {word}"
         pieces += [("", " + " if index else ": "), (kind, words)]
-    return [*pieces, ("", f". No cache: {spell(no_cache.total)}.")]
+    return [*pieces, ("", f". No\xa0cache:\xa0{spell(no_cache.total)}.")]
 
 
 def _boxes(bars: Sequence[Bar], slots: int, floor: int, scale: float, name: str) -> list[Markup]:
