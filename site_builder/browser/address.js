@@ -25,10 +25,10 @@ export function followAddress(figures, embedded) {
       if (embedded && !scenario) figure.offer(trail);
       else figure.go(trail);
       if (!embedded) reveal(figure.element);
-    } else if (rest.length) {
-      [...figures.values()][0]?.tell("This link is incomplete or damaged.");
-    } else {
+    } else if (document.querySelector(":target") || document.getElementById(name)) {
       document.getElementById(name)?.closest("details")?.setAttribute("open", "");
+    } else if (name && name !== "top") {
+      [...figures.values()][0]?.tell("This link is incomplete, or names something that has gone.");
     }
   }
 

@@ -65,6 +65,13 @@ def test_a_named_scenario_shows_without_python(visit):
     expect(page.locator("#simulator .ribbon")).to_be_in_viewport()
 
 
+def test_a_named_link_that_was_cut_short_gets_a_notice(visit):
+    page = visit("#timestamp-on-t", python=False)
+    expect(page.locator("#simulator .notice")).to_contain_text("This link is incomplete")
+    assert stats(page) == ROWS["simulator"].stats
+    expect(visit("#faq-images", python=False).locator("#simulator .notice")).to_be_empty()
+
+
 def test_the_reader_downloads_the_present_state(visit):
     page = visit()
     press(page, "Timestamp", *["Send"] * 4)
