@@ -1,7 +1,6 @@
 """Joins the browser's modules and stylesheets into a few small files."""
 
 import json
-from pathlib import Path
 
 from cutline.draw.theme import COLOURS, svg_css
 from site_builder import npm
@@ -14,19 +13,16 @@ _SCRIPTS = ("main.js", "diagnose.js", "worker.js")
 
 def add_bundles(files: Files, font_css: str) -> dict[str, str]:
     """Add the scripts and styles, and return their paths by name."""
+    entries = {name: {"loader": "js", "source": f'import "./browser/{name}";'} for name in _SCRIPTS}
     sheets = sorted(PACKAGE.glob("styles/*.css")) + sorted(PACKAGE.glob("styles/figures/*.css"))
-    scripts = list(PACKAGE.glob("browser/*.js"))
-    entries = {
-        name: {"loader": "js", "source": f'import "./browser/{name}";'}
-        for name in _SCRIPTS
-        if PACKAGE / "browser" / name in scripts
-    }
-    shared = [sheet for sheet in sheets if sheet.name != "diagnose.css"]
-    for name, group in (("site.css", shared), ("diagnose.css", sorted({*sheets} - {*shared}))):
+    apart = PACKAGE / "styles/diagnose.css"
+    sheets.remove(apart)
+    for name, group in (("site.css", sheets), (apart.name, [apart])):
         source = "".join(sheet.read_text(encoding="utf-8") for sheet in group)
         entries[name] = {"loader": "css", "source": source}
     plan = json.dumps(entries)
-    key = digest(npm.lock_digest(), plan, files_digest([*scripts, PACKAGE / "bundle.js"]))
+    scripts = [*PACKAGE.glob("browser/*.js"), PACKAGE / "bundle.js"]
+    key = digest(npm.lock_digest(), plan, files_digest(scripts))
     outputs = remembered("bundles", key, lambda: _bundle(plan))
     outputs["site.css"] = font_css + _theme_css() + outputs["site.css"]
     return {name: files.asset(name, output) for name, output in outputs.items()}
@@ -34,7 +30,7 @@ def add_bundles(files: Files, font_css: str) -> dict[str, str]:
 
 def _bundle(plan: str) -> dict[str, str]:
     modules = npm.packages()
-    printed = npm.run("node", PACKAGE / "bundle.js", modules, cwd=Path(modules), feed=plan)
+    printed = npm.run("node", PACKAGE / "bundle.js", modules, cwd=modules, feed=plan)
     outputs: dict[str, str] = json.loads(printed)
     return outputs
 

@@ -80,8 +80,10 @@ class Writer:
         with self.at(written, last=name in self.shown):
             if kind == "figure" and name not in self.content.figures:
                 raise unknown("figure", name, self.content.figures)
-            if kind != "figure" and self.scenario(name) and kind == "guess":
-                self._check_guess(name)
+            if kind != "figure":
+                self.scenario(name)
+            if kind == "guess" and self.content.scenarios[name].guess is None:
+                raise InputError(f'"{name}" has no guess. Add [{name}.guess] to scenarios.toml.')
         with self.at(written, last=True):
             if name in self.placed or name in self.shown:
                 raise InputError(f'"{name}" is already on the page. Link to it with (#{name}).')
@@ -90,10 +92,6 @@ class Writer:
         else:
             self.shown[name] = written
         return self.widget(kind, name)
-
-    def _check_guess(self, name: str) -> None:
-        if self.content.scenarios[name].guess is None:
-            raise InputError(f'"{name}" has no guess. Add [{name}.guess] to scenarios.toml.')
 
 
 def _find(written: str, chapter: Source) -> Iterator[re.Match[str]]:
