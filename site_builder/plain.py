@@ -1,13 +1,13 @@
 """The article as plain Markdown, with its numbers filled in and its figures as pictures."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from site_builder.playback import Moment
 from site_builder.prose import BLOCK, VALUE, Writer
+from site_builder.structure import outside_code
 from site_builder.tables import TABLES
 
-_CODE = r"(?s:^```.*?^```)|`[^`\n]+`|^    .*"
 _PHRASE = r"\[([^\]]*)\]\((?:run|term):[^)]*\)"
 _MARKUP = r'<span class="stale">.*?</span>|</?time[^>]*>| *\{#[\w-]+\}$| markdown(?:="1")?(?=>)'
 
@@ -34,10 +34,15 @@ def plain_markdown(writer: Writer, moments: Mapping[str, Moment]) -> str:
         (_MARKUP, lambda _: ""),
         (r"\]\((#[^)]*)\)", lambda found: f"]({site.base_url or './'}{found[1]})"),
     ):
-        text = re.sub(
-            f"{pattern}|(?P<code>{_CODE})",
-            lambda found, replace=replacement: found["code"] or replace(found),  # type: ignore[misc]
-            text,
-            flags=re.MULTILINE,
-        )
+        text = _replace_in_prose(pattern, replacement, text)
     return f"# {site.title}\n\n{site.lede}\n\n{text}\n"
+
+
+def _replace_in_prose(pattern: str, replace: Callable[[re.Match[str]], str], text: str) -> str:
+    prose = outside_code(text)
+    return re.sub(
+        pattern,
+        lambda found: replace(found) if prose[found.start() : found.end()].strip() else found[0],
+        text,
+        flags=re.MULTILINE,
+    )

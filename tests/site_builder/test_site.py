@@ -109,6 +109,13 @@ def test_syntax_inside_code_is_left_alone_and_media_is_copied(project):
     assert re.search(r'src="assets/my%20chart\.\w+\.svg"', project.page())
 
 
+def test_the_markdown_copy_agrees_with_the_page_on_what_is_code(project):
+    project.add_chapter("~~~\n{{ a.b }}\n~~~\n\n`` `{{ c.d }}` `` and [`x`](term:read)")
+
+    assert project.run("build")[0] == 0
+    assert project.page("article.md").endswith("~~~\n{{ a.b }}\n~~~\n\n`` `{{ c.d }}` `` and `x`\n")
+
+
 def test_old_prices_get_a_warning(project):
     text = (project.content / "prices.json").read_text()
     (project.content / "prices.json").write_text(
