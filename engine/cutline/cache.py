@@ -143,7 +143,7 @@ class _Visit:
             for stored in sorted(marks, reverse=True) if len(marks) > 1 else marks:
                 if stored > end and not (partial and end):
                     continue
-                position, entry = min(end, stored), marks[stored]
+                position, entry = min(stored, end), marks[stored]
                 self.longest = self.longest or entry
                 obstacle = self._obstacle(position, entry)
                 if obstacle is None:

@@ -10,7 +10,7 @@ from cutline.diagnose.apis.history import History
 from cutline.diagnose.apis.parse_cache import ItemRun, ParseCache, moved, run_of
 from cutline.diagnose.apis.terms import Options, Terms, breakpoints_of, terms_of
 from cutline.diagnose.json_paths import Json, dig
-from cutline.diagnose.model.blocks import Block, Blocks, BlockStore, Level, estimate
+from cutline.diagnose.model.blocks import MESSAGES, Block, Blocks, BlockStore, estimate
 from cutline.diagnose.model.request import (
     NO_OPTIONS,
     NO_SECTION,
@@ -53,7 +53,7 @@ class BodyReader:
             if tokens >= limit:
                 return None
         if tokens not in self._outlines:
-            block = Block(Level.MESSAGES, "user", "text", ("(short request)",), int(tokens))
+            block = Block(MESSAGES, "user", "text", ("(short request)",), int(tokens))
             sections = (*[NO_SECTION] * 3, Section(("messages",), 1))
             parts = (([Item((block,))], 1),)
             self._outlines[tokens] = Request(parts, sections, (block,), block.tokens, outline=True)

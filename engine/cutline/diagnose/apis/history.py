@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from cutline.diagnose.apis.api import RESPONSE_IDS, Api
 from cutline.diagnose.json_paths import Json, dig, name_in
-from cutline.diagnose.model.blocks import Block, Level, total
+from cutline.diagnose.model.blocks import MESSAGES, Block, total
 from cutline.diagnose.model.request import NO_SECTION, Item, Request, Section
 
 
@@ -72,7 +72,7 @@ def _history_after(request: Request, reply_tokens: int) -> History:
     head = request.items[: tools.size + system.size]
     blocks = tuple(block for item in head for block in item.blocks)
     text = ("(history on the server)",)
-    stand_in = Block(Level.MESSAGES, "user", "text", text, request.tokens - total(blocks))
+    stand_in = Block(MESSAGES, "user", "text", text, request.tokens - total(blocks))
     end = len(blocks) + 1
     points = {
         min(point.position, end): point._replace(position=min(point.position, end))
@@ -87,5 +87,5 @@ def _history_after(request: Request, reply_tokens: int) -> History:
         continues=None,
         held=None,
     )
-    reply = Block(Level.MESSAGES, "assistant", "text", ("(stored reply)",), reply_tokens or 1)
+    reply = Block(MESSAGES, "assistant", "text", ("(stored reply)",), reply_tokens or 1)
     return History(request, folded, reply)

@@ -10,7 +10,16 @@ from functools import lru_cache
 from typing import Any
 
 from cutline.diagnose.apis.items import read_item
-from cutline.diagnose.model.blocks import Block, Blocks, BlockStore, Level, total
+from cutline.diagnose.model.blocks import (
+    MESSAGES,
+    SYSTEM,
+    TOOLS,
+    Block,
+    Blocks,
+    BlockStore,
+    Level,
+    total,
+)
 from cutline.diagnose.model.request import Item, Marker
 from cutline.values import frozen
 
@@ -77,7 +86,7 @@ class ParseCache:
             return []
         fingerprint = marshal.dumps(values, 2)
         if fingerprint not in self._tools:
-            self._tools[fingerprint] = run_of(self._each(values, Level.TOOLS, "tool")[1])
+            self._tools[fingerprint] = run_of(self._each(values, TOOLS, "tool")[1])
             self._bytes += len(fingerprint)
         return [self._tools[fingerprint]]
 
@@ -87,13 +96,13 @@ class ParseCache:
             return []
         latest = self._latest_system.get(role)
         if latest is None or latest[0] != values:
-            items = [read_item(value, Level.SYSTEM, role, self._store) for value in values]
+            items = [read_item(value, SYSTEM, role, self._store) for value in values]
             latest = self._latest_system[role] = values, [run_of(items)]
         return latest[1]
 
     def read_messages(self, values: list[Any]) -> list[ItemRun]:
         """Read a list of messages."""
-        level, role = Level.MESSAGES, None
+        level, role = MESSAGES, None
         if self._bytes > _BUDGET_BYTES:
             for known in (self._items, self._tools, self._settled):
                 known.clear()

@@ -5,13 +5,13 @@ from cutline.diagnose import thresholds
 from cutline.diagnose.misses.difference import first_difference
 from cutline.diagnose.model.blocks import total
 from cutline.diagnose.model.call import Call
-from cutline.diagnose.model.link import Link, Relation
+from cutline.diagnose.model.link import AHEAD, HEAD, HISTORY, Link
 from cutline.diagnose.model.miss import Difference
 from cutline.diagnose.model.request import Request
 from cutline.rules import Rules
 from cutline.values import frozen
 
-EDITS = (Relation.HEAD, Relation.HISTORY, Relation.AHEAD)
+EDITS = (HEAD, HISTORY, AHEAD)
 
 
 @frozen
@@ -79,9 +79,9 @@ class Comparison:
         if link.answered and self.last_mark(self.old) > safe_tokens:
             at_stake = self.old.tokens * self.scale - safe_tokens
             trifle = at_stake < min(thresholds.NOISE_TOKENS, mostly)
-            return not (trifle and link.relation is Relation.HISTORY)
+            return not (trifle and link.relation is HISTORY)
         # Instructions that the request tries to store are held to more than a closing reminder.
-        stored = link.relation is Relation.HEAD and self.last_mark(self.new) > safe_tokens
+        stored = link.relation is HEAD and self.last_mark(self.new) > safe_tokens
         return lost >= min(thresholds.WORTH_CACHING_TOKENS if stored else self.minimum, mostly)
 
 

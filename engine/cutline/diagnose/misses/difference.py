@@ -6,7 +6,7 @@ from typing import Any
 from cutline.diagnose import thresholds
 from cutline.diagnose.json_paths import Steps, dig
 from cutline.diagnose.misses.spans import dump, name_difference, sides
-from cutline.diagnose.model.blocks import Block, Blocks, Level, newest_turn, total
+from cutline.diagnose.model.blocks import MESSAGES, TOOLS, Block, Blocks, newest_turn, total
 from cutline.diagnose.model.causes import Cause
 from cutline.diagnose.model.miss import Difference, Side
 from cutline.diagnose.model.request import Request
@@ -20,36 +20,55 @@ def first_difference(old: Request, new: Request, position: int) -> Difference:
     """Describe the difference at a block position, up to which both requests agree."""
     olds, news = old.blocks, new.blocks
     before, after = olds[position], news[position]
-    level = min(before.level, after.level)
-    if level is not Level.TOOLS and _in_another_order(olds, news, position):
-        one, other = (Side("", _headline(block), "") for block in (before, after))
-        return Difference(Cause.CONTENT_REORDERED, new.path(position), None, one, other)
-    if level is Level.MESSAGES and (dropped := _dropped_messages(old, new, position)):
+    level = min(after.level, before.level)
+    if level is not TOOLS and _in_another_order(olds, news, position):
+        shown = _headlines(before, after)
+        return Difference(Cause.CONTENT_REORDERED, new.path(position), None, *shown)
+    if level is MESSAGES and (dropped := _dropped_messages(old, new, position)):
         return dropped
-    if level is Level.TOOLS:
-        moved = Cause.TOOLS_REORDERED if _tools(olds) == _tools(news) else Cause.TOOLS_CHANGED
-        edited = Cause.TOOLS_CHANGED
-    else:
-        instructions = {before.role, after.role} & {"system", "developer"}
-        if before.role in ("user", "assistant") and before not in news[position:]:
-            instructions = set()  # A summary that replaces history may come in any role.
-        moved = edited = Cause.CONTENT_EDITED if instructions else Cause.HISTORY_REWRITTEN
-    removed = before.level < after.level or after in olds[position + 1 :]
-    inserted = after.level < before.level or before in news[position + 1 :]
-    if (before.role, before.kind) == (after.role, after.kind):
-        named, inner, offset, texts = compare_blocks(before, after)
-        other_tool = level is Level.TOOLS and tool_name(before) != tool_name(after)
-        in_place = named or not (removed or inserted or other_tool)
-        if in_place and moved is not Cause.TOOLS_REORDERED:
-            return Difference(named or edited, new.path(position, inner), offset, *sides(*texts))
-    # A whole block came, went or moved.
+    if level is TOOLS and _tools(olds) == _tools(news):
+        return _whole_block(Cause.TOOLS_REORDERED, old, new, position)
+    if before.role == after.role and before.kind == after.kind:
+        named, inner, offset, (was, now) = compare_blocks(before, after)
+        if named or _edited_in_place(olds, news, position):
+            cause, path = named or _unnamed(olds, news, position), new.path(position, inner)
+            return Difference(cause, path, offset, *sides(was, now, offset))
+    return _whole_block(_unnamed(olds, news, position), old, new, position)
+
+
+def _unnamed(olds: Blocks, news: Blocks, position: int) -> Cause:
+    """Name a difference of no known kind by the part of the prompt that it is in."""
+    before, after = olds[position], news[position]
+    if TOOLS in (before.level, after.level):
+        return Cause.TOOLS_CHANGED
+    if before.role in ("user", "assistant") and before not in news[position:]:
+        return Cause.HISTORY_REWRITTEN  # A summary that replaces history may come in any role.
+    instructions = {before.role, after.role} & {"system", "developer"}
+    return Cause.CONTENT_EDITED if instructions else Cause.HISTORY_REWRITTEN
+
+
+def _is_gone(olds: Blocks, news: Blocks, position: int) -> bool:
+    """Tell whether a block of `olds` was taken out. With the two swapped: put in."""
+    return olds[position].level < news[position].level or news[position] in olds[position + 1 :]
+
+
+def _edited_in_place(olds: Blocks, news: Blocks, position: int) -> bool:
+    before, after = olds[position], news[position]
+    if _is_gone(olds, news, position) or _is_gone(news, olds, position):
+        return False
+    return before.level is not TOOLS or tool_name(before) == tool_name(after)
+
+
+def _whole_block(cause: Cause, old: Request, new: Request, position: int) -> Difference:
+    """Describe a block that came, went or moved."""
+    olds, news = old.blocks, new.blocks
+    removed, inserted = _is_gone(olds, news, position), _is_gone(news, olds, position)
     (old_item, old_offset), (new_item, new_offset) = old.locate(position), new.locate(position)
     shrank = len(old.items[old_item].blocks) > len(new.items[new_item].blocks)
     gone = old_offset > new_offset or (removed and (shrank or not inserted))
     side, index = (old, old_item) if gone else (new, new_item)
     path = side.path(position, () if len(side.items[index].blocks) > 1 else None)
-    shown = _headline(before), _headline(after)
-    return Difference(moved, path, None, Side("", shown[0], ""), Side("", shown[1], ""))
+    return Difference(cause, path, None, *_headlines(olds[position], news[position]))
 
 
 def _in_another_order(olds: Blocks, news: Blocks, position: int) -> bool:
@@ -130,12 +149,11 @@ def _dropped_messages(old: Request, new: Request, position: int) -> Difference |
     cause = Cause.HISTORY_TRIMMED if turns and not from_middle else Cause.HISTORY_REWRITTEN
     if olds[0][0].role in ("system", "developer"):
         cause = Cause.CONTENT_EDITED
-    before, after = (Side("", _headline(blocks[-1]), "") for blocks in (olds[0], news[0]))
-    return Difference(cause, new.path(position), None, before, after)
+    return Difference(cause, new.path(position), None, *_headlines(olds[0][-1], news[0][-1]))
 
 
 def _tools(blocks: Blocks) -> set[Block]:
-    return {block for block in blocks if block.level is Level.TOOLS}
+    return {block for block in blocks if block.level is TOOLS}
 
 
 def tools_differ_in_order(olds: Blocks, news: Blocks) -> bool:
@@ -152,6 +170,10 @@ def tool_name(tool: Block) -> str:
     value = tool.value
     homes = (("name",), ("function", "name"), ("toolSpec", "name"), ("custom", "name"), ("type",))
     return str(next(filter(None, (dig(value, *steps) for steps in homes)), ""))
+
+
+def _headlines(old: Block, new: Block) -> tuple[Side, Side]:
+    return Side("", _headline(old), ""), Side("", _headline(new), "")
 
 
 def _headline(block: Block) -> str:

@@ -14,7 +14,7 @@ from cutline.diagnose.misses import predicted, unpredicted
 from cutline.diagnose.misses.comparison import EDITS, Comparison
 from cutline.diagnose.misses.reported import best_reason, stored_by
 from cutline.diagnose.model.causes import Cause
-from cutline.diagnose.model.link import Relation
+from cutline.diagnose.model.link import FRESH, SAME
 from cutline.diagnose.model.miss import Miss
 from cutline.diagnose.threads.overlap import messages_start
 
@@ -80,7 +80,7 @@ def _falls_short(pair: Comparison) -> bool:
         return False
     if link.answered and _has_just_outgrown_the_minimum(pair):
         return pair.pasted and link.relation in EDITS
-    unedited = link.relation is Relation.SAME or link.relation is Relation.FRESH
+    unedited = link.relation is SAME or link.relation is FRESH
     return not (unedited and pair.predicted_tokens and unread < thresholds.SMALL_TOKENS)
 
 

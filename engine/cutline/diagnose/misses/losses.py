@@ -9,7 +9,7 @@ from cutline.diagnose.misses.comparison import Comparison
 from cutline.diagnose.model.blocks import Blocks
 from cutline.diagnose.model.call import Call
 from cutline.diagnose.model.causes import Cause
-from cutline.diagnose.model.link import Relation
+from cutline.diagnose.model.link import HEAD
 from cutline.diagnose.model.miss import Loss, Miss
 from cutline.diagnose.threads.overlap import messages_start
 
@@ -44,7 +44,7 @@ def extra_writes(pair: Comparison, miss: Miss, usage: Usage, *, goes_on: bool, f
     if goes_on or link.answered:
         return 0
     written = usage.read + usage.write
-    if miss.difference and link.relation is Relation.HEAD:
+    if miss.difference and link.relation is HEAD:
         written = min(written, pair.last_mark(pair.new, within=messages_start(pair.new.blocks)))
     elif not miss.stranded:
         return 0

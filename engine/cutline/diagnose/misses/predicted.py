@@ -9,7 +9,7 @@ from cutline.diagnose.misses.reported import idle, other_host, other_model, outs
 from cutline.diagnose.model.blocks import most_tokens, newest_turn, start_of
 from cutline.diagnose.model.call import Call
 from cutline.diagnose.model.causes import Cause
-from cutline.diagnose.model.link import Relation
+from cutline.diagnose.model.link import AHEAD, FRESH, TAIL_DROPPED
 from cutline.diagnose.model.miss import Miss
 from cutline.diagnose.model.request import Request
 from cutline.diagnose.model.settings import Change, changes
@@ -78,7 +78,7 @@ def setting_changed(pair: Comparison) -> Miss | None:
 
 def breakpoint_on_dropped_text(pair: Comparison) -> Miss | None:
     """The history was stored only together with text that was meant for one turn."""
-    if pair.link.relation is not Relation.TAIL_DROPPED or not pair.marks:
+    if pair.link.relation is not TAIL_DROPPED or not pair.marks:
         return None
     if pair.last_mark(pair.old) <= pair.prefix_tokens or not pair.loses_enough(pair.safe_tokens):
         return None
@@ -93,7 +93,7 @@ def breakpoint_on_dropped_text(pair: Comparison) -> Miss | None:
 def history_in_one_text(pair: Comparison) -> Miss | None:
     """The history is a text that grows, so no entry ends where the next turn is added."""
     link, prefix = pair.link, pair.prefix_tokens
-    if not (pair.marks and link.answered and link.relation is Relation.FRESH):
+    if not (pair.marks and link.answered and link.relation is FRESH):
         return None
     past = prefix - pair.safe_tokens
     if past < thresholds.SMALL_TOKENS or prefix < pair.rules.minimum:
@@ -109,9 +109,9 @@ def history_in_one_text(pair: Comparison) -> Miss | None:
 
 def breakpoint_on_question(pair: Comparison) -> Miss | None:
     """The shared text was stored only together with a question."""
-    if pair.link.relation not in (Relation.FRESH, Relation.AHEAD) or not pair.marks:
+    if pair.link.relation not in (FRESH, AHEAD) or not pair.marks:
         return None
-    if pair.link.relation is Relation.AHEAD and pair.link.shared < newest_turn(pair.new.blocks):
+    if pair.link.relation is AHEAD and pair.link.shared < newest_turn(pair.new.blocks):
         return None  # What changed is an example, and no question.
     prefix = pair.prefix_tokens
     on_question = any(point.position > pair.link.shared for point in pair.old.breakpoints)
@@ -140,7 +140,7 @@ def prompt_edited(pair: Comparison) -> Miss | None:
         return None
     found = pair.difference
     cause = found.cause
-    if link.relation is Relation.AHEAD and cause in _OF_HISTORY:
+    if link.relation is AHEAD and cause in _OF_HISTORY:
         cause = Cause.CONTENT_EDITED
     detail = ""
     if link.guessed:

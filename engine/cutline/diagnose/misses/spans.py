@@ -8,7 +8,8 @@ from typing import Any
 from cutline.diagnose import thresholds
 from cutline.diagnose.model.causes import Cause
 from cutline.diagnose.model.miss import Side
-from cutline.diagnose.threads.overlap import common_ends, is_reordered, mostly_moved
+from cutline.diagnose.threads.overlap import common_end, common_start, is_reordered, mostly_moved
+from cutline.values import new_tuple
 
 _LEAD, _LONGEST_SHOWN, _TRAIL = 44, 72, 24
 """The characters that an excerpt shows before a change, of it, and after it."""
@@ -66,8 +67,9 @@ def _lines_moved(old: str, new: str, offset: int) -> bool:
 
 
 def _name_span(old: str, new: str, offset: int) -> Cause | None:
-    start, end = max(offset - _REACH, 0), offset + 2 * _REACH
-    start = max(old.rfind("\n", start, offset), start)
+    start, end = offset - _REACH if offset > _REACH else 0, offset + 2 * _REACH
+    if (line_start := old.rfind("\n", start, offset)) > start:
+        start = line_start
     one, other = old[start:end].encode(errors="replace"), new[start:end].encode(errors="replace")
     # A clock gives every request another text, and all of them one shape, which is remembered.
     # Only in a long run of digits, which may be a Unix time, does their value matter.
@@ -118,11 +120,9 @@ def _followed_alike(one: re.Match[str], other: re.Match[str]) -> bool:
 
 def _json_difference(old: str, new: str, offset: int) -> Cause | None:
     """Look for JSON around `offset` that means the same on both sides."""
-    start = offset
-    for _ in range(thresholds.ENCLOSING_OBJECTS):
-        start = old.rfind("{", 0, start)
-        if start < 0:
-            break
+    start, tries = offset, thresholds.ENCLOSING_OBJECTS
+    while tries and (start := old.rfind("{", 0, start)) >= 0:
+        tries -= 1
         try:
             (one, end), (other, _) = _decode(old, start), _decode(new, start)
         except (ValueError, RecursionError):
@@ -137,13 +137,17 @@ def dump(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 
-def sides(old: str, new: str) -> tuple[Side, Side]:
+def sides(old: str, new: str, offset: int | None = None) -> tuple[Side, Side]:
     """Cut out the first difference, widened to whole words, with a little on either side."""
-    start, tail = common_ends(old, new)
+    start = common_start(old, new) if offset is None else offset
+    tail = common_end(old, new, start)
     if not (old[start : start + 1].isspace() or new[start : start + 1].isspace()):
-        start -= _word_length(old[max(start - _TRAIL, 0) : start][::-1])
-        tail -= _word_length(old[len(old) - tail : len(old) - tail + _TRAIL])
-    lead = ("…" if start > _LEAD else "") + old[max(start - _LEAD, 0) : start]
+        if word := _WORD.match(old[:start][: -_TRAIL - 1 : -1]):
+            start -= word.end()
+        end = len(old) - tail
+        if word := _WORD.match(old, end, end + _TRAIL):
+            tail -= word.end() - end
+    lead = "…" + old[start - _LEAD : start] if start > _LEAD else old[:start]
     return _side(old, lead, start, tail), _side(new, lead, start, tail)
 
 
@@ -151,9 +155,5 @@ def _side(text: str, lead: str, start: int, tail: int) -> Side:
     end = len(text) - tail
     if end - start > _LONGEST_SHOWN:
         return Side(lead, text[start : start + _LONGEST_SHOWN], "…")
-    return Side(lead, text[start:end], text[end : end + _TRAIL] + ("…" if tail > _TRAIL else ""))
-
-
-def _word_length(text: str) -> int:
-    match = _WORD.match(text)
-    return match.end() if match else 0
+    trail = text[end : end + _TRAIL] + "…" if tail > _TRAIL else text[end:]
+    return new_tuple(Side, (lead, text[start:end], trail))

@@ -52,6 +52,10 @@ class Level(IntEnum):
     MESSAGES = 2
 
 
+TOOLS, SYSTEM, MESSAGES = Level
+"""In Python 3.11, looking a member up on its enum takes as long as a call."""
+
+
 @frozen
 class Block:
     """A tool, a text, a tool call or result, or an attachment."""
@@ -105,7 +109,7 @@ def most_tokens(blocks: Blocks, estimated: int) -> int:
             break
         counted += _dense_count(block.text[: left * BYTES_PER_TOKEN])
         left -= block.tokens
-    hidden = thresholds.TOOL_PREAMBLE_TOKENS * (blocks[0].level is Level.TOOLS)
+    hidden = thresholds.TOOL_PREAMBLE_TOKENS * (blocks[0].level is TOOLS)
     return hidden + max(counted, round(estimated * thresholds.ESTIMATE_ERROR))
 
 
@@ -126,7 +130,7 @@ def newest_turn(blocks: Blocks) -> int:
     """Return the position after the model's last reply, or where messages begin."""
     position = len(blocks)
     for block in reversed(blocks):
-        if block.role == "assistant" or block.level is not Level.MESSAGES:
+        if block.role == "assistant" or block.level is not MESSAGES:
             break
         position -= 1
     return position
@@ -138,15 +142,25 @@ class BlockStore:
     def __init__(self) -> None:
         self._pieces: dict[str, str] = {}
         self._blocks: dict[tuple[Level, str, str], dict[tuple[str, ...], Block]] = defaultdict(dict)
+        self._latest: dict[Level, tuple[str, tuple[str, ...]]] = {}
+        """A level's last long text without its first piece: whole, and in pieces."""
 
     def block(self, level: Level, role: str, kind: str, text: str, extra_tokens: int = 0) -> Block:
         """Return the one block with this content."""
-        pieces: tuple[str, ...] = (text,)
-        if len(text) > PIECE:
-            cut = [text[start : start + PIECE] for start in range(0, len(text), PIECE)]
-            pieces = tuple(map(self._pieces.setdefault, cut, cut))
+        pieces = self._cut(text, level) if len(text) > PIECE else (text,)
         alike = self._blocks[level, role, kind]
         block = alike.get(pieces)
         if block is None:
             block = alike[pieces] = Block(level, role, kind, pieces, estimate(text) + extra_tokens)
         return block
+
+    def _cut(self, text: str, level: Level) -> tuple[str, ...]:
+        """Cut a long text. Often it is the last one with a new start, and that is quick to see."""
+        rest, later_pieces = self._latest.get(level) or ("", ())
+        if len(text) == PIECE + len(rest) and text.endswith(rest):
+            first = text[:PIECE]
+            return (self._pieces.setdefault(first, first), *later_pieces)
+        cut = [text[start : start + PIECE] for start in range(0, len(text), PIECE)]
+        pieces = tuple(map(self._pieces.setdefault, cut, cut))
+        self._latest[level] = text[PIECE:], pieces[1:]
+        return pieces

@@ -25,6 +25,10 @@ class Relation(Enum):
     """At a new question, or another conversation, on a shared prefix."""
 
 
+SAME, HEAD, HISTORY, AHEAD, TAIL_DROPPED, FRESH = Relation
+"""By their plain names, for the same reason as the levels of a prompt."""
+
+
 @frozen
 class Link:
     """A request's tie to the earlier one. `call.scale` turns an estimate into real tokens."""

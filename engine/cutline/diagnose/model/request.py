@@ -8,7 +8,7 @@ from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from cutline.diagnose.json_paths import Steps
-from cutline.diagnose.model.blocks import Block, Blocks, Level
+from cutline.diagnose.model.blocks import SYSTEM, Block, Blocks
 from cutline.diagnose.model.settings import Setting
 from cutline.prompt import Breakpoint
 from cutline.rules import Rules
@@ -114,17 +114,13 @@ class Request:
 
     def locate(self, position: int) -> tuple[int, int]:
         """Return the item that holds a block, and the block's index in it."""
-        index = 0
-        for item in self.items:
-            if position < len(item.blocks):
-                break
-            index, position = index + 1, position - len(item.blocks)
-        return index, position
+        return _locate(self.items, position)
 
     def path(self, position: int, inner: Steps | None = None) -> Steps:
         """Return the path to a block's item, or, given `inner`, to that place in the block."""
-        index, offset = self.locate(position)
-        item = self.items[index]
+        items = self.items
+        index, offset = _locate(items, position)
+        item = items[index]
         for section in self.sections:
             if index < section.size:
                 break
@@ -133,15 +129,24 @@ class Request:
             return section.steps
         if inner is None or not item.places:
             return (*section.steps, index)
-        place = item.places[offset]
-        steps = (*place.steps, *inner)
-        if place.bare and steps[-2:] == (0, "text"):
+        steps, bare = item.places[offset]
+        steps += inner
+        if bare and steps[-2:] == (0, "text"):
             steps = steps[:-2]
-        elif place.bare and item.blocks[offset].kind == "text":
+        elif bare and item.blocks[offset].kind == "text":
             steps = steps[:-1]
         return (*section.steps, index, *steps)
 
 
+def _locate(items: list[Item], position: int) -> tuple[int, int]:
+    index = 0
+    for item in items:
+        if position < len(item.blocks):
+            break
+        index, position = index + 1, position - len(item.blocks)
+    return index, position
+
+
 def ends_a_turn(block: Block) -> bool:
     """Tell whether OpenAI may put its implicit breakpoint after a message that ends so."""
-    return block.role == "user" or block.level is Level.SYSTEM
+    return block.role == "user" or block.level is SYSTEM

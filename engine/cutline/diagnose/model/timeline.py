@@ -74,7 +74,7 @@ class Timeline:
         latency_s = thresholds.ASSUMED_LATENCY_S if call.latency_s is None else call.latency_s
         within_s = self.answered_within_s.get(call)
         # Halved, so that rounding cannot put the reply after the turn that quotes it.
-        return latency_s if within_s is None else min(latency_s, within_s / 2)
+        return latency_s if within_s is None or latency_s <= within_s / 2 else within_s / 2
 
 
 def _is_newest_first(calls: Sequence[Call]) -> bool:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable
 from functools import cache
 
-from cutline.diagnose.model.blocks import Block, Blocks, BlockStore, Level
+from cutline.diagnose.model.blocks import MESSAGES, SYSTEM, Block, Blocks, BlockStore
 from cutline.diagnose.model.call import Call
 from cutline.diagnose.model.causes import Cause
 from cutline.diagnose.plan import spelling
@@ -15,12 +15,12 @@ from cutline.prefixes import common_prefix
 
 
 def _document(layout: Layout) -> Blocks:
-    start = layout.start_of(Level.MESSAGES)
+    start = layout.start_of(MESSAGES)
     return layout.blocks[start : start + 1]
 
 
 def _task(layout: Layout) -> Blocks:
-    return layout.blocks[layout.start_of(Level.SYSTEM) : layout.start_of(Level.MESSAGES)]
+    return layout.blocks[layout.start_of(SYSTEM) : layout.start_of(MESSAGES)]
 
 
 def documents_in(calls: Iterable[Call]) -> set[Hashable]:
@@ -49,11 +49,11 @@ def put_document_first(evidence: Evidence) -> list[Fix]:
 
     @cache
     def as_message(block: Block) -> Block:
-        return store.block(Level.MESSAGES, "user", block.kind, block.text)
+        return store.block(MESSAGES, "user", block.kind, block.text)
 
     def edit(layout: Layout) -> Layout:
-        blocks, end = layout.blocks, layout.start_of(Level.MESSAGES)
-        start = layout.start_of(Level.SYSTEM) + common
+        blocks, end = layout.blocks, layout.start_of(MESSAGES)
+        start = layout.start_of(SYSTEM) + common
         if not start < end < len(blocks):
             return layout
         task = map(as_message, blocks[start:end])
@@ -69,7 +69,7 @@ def put_document_first(evidence: Evidence) -> list[Fix]:
         )
 
     def show(before: Layout, after: Layout) -> list[EditLine]:
-        start = before.start_of(Level.SYSTEM) + common
+        start = before.start_of(SYSTEM) + common
         gone = spelling.leaving(before, start, None, before.blocks[start])
         return gone + spelling.followed_by(after, start)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from cutline.diagnose.batches import in_batches
-from cutline.diagnose.model.blocks import Block, Blocks, Level
+from cutline.diagnose.model.blocks import SYSTEM, Block, Blocks
 from cutline.diagnose.model.call import Call
 from cutline.diagnose.model.causes import Cause
 from cutline.diagnose.plan.opening import Openings, opening_from
@@ -49,7 +49,7 @@ class Evidence:
 
     def opening(self, layout: Layout) -> Blocks:
         """Return a request's system text, its examples and its first question."""
-        return opening_from(layout.blocks, layout.start_of(Level.SYSTEM), self.examples)
+        return opening_from(layout.blocks, layout.start_of(SYSTEM), self.examples)
 
     def openings(self) -> Openings:
         """Learn what is stable in the sample's openings."""

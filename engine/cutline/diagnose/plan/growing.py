@@ -6,7 +6,7 @@ An entry ends only where a block does, so such a text is written whole each time
 from collections.abc import Iterable, Iterator
 from itertools import accumulate
 
-from cutline.diagnose.model.blocks import Block, Blocks, BlockStore, Level
+from cutline.diagnose.model.blocks import SYSTEM, Block, Blocks, BlockStore
 from cutline.diagnose.model.causes import Cause
 from cutline.diagnose.plan import spelling
 from cutline.diagnose.plan.fix import Evidence, Fix
@@ -78,7 +78,7 @@ def split_growing_text(evidence: Evidence) -> list[Fix]:
             return divided.get(block, (block,))
 
         for layout in layouts:
-            start, opening = layout.start_of(Level.SYSTEM), evidence.opening(layout)
+            start, opening = layout.start_of(SYSTEM), evidence.opening(layout)
             parts: list[Blocks] = [(block,) for block in layout.blocks]
             parts[start : start + len(opening)] = map(divide, opening)
             ends = [0, *accumulate(map(len, parts))]

@@ -5,7 +5,14 @@ from functools import cache
 from itertools import pairwise
 
 from cutline.diagnose import thresholds
-from cutline.diagnose.model.blocks import Block, Blocks, BlockStore, Level, newest_turn
+from cutline.diagnose.model.blocks import (
+    MESSAGES,
+    SYSTEM,
+    Block,
+    Blocks,
+    BlockStore,
+    newest_turn,
+)
 from cutline.diagnose.model.causes import Cause
 from cutline.diagnose.plan import spelling
 from cutline.diagnose.plan.fix import Edit, Evidence, Fix, each
@@ -34,14 +41,14 @@ def _differing_texts(evidence: Evidence) -> Iterator[tuple[Block, Block]]:
 
 
 def _with_opening(evidence: Evidence, layout: Layout, change: Callable[[Block], Block]) -> Layout:
-    blocks, start, opening = layout.blocks, layout.start_of(Level.SYSTEM), evidence.opening(layout)
+    blocks, start, opening = layout.blocks, layout.start_of(SYSTEM), evidence.opening(layout)
     return layout._replace(
         blocks=(*blocks[:start], *map(change, opening), *blocks[start + len(opening) :])
     )
 
 
 def _examples(layout: Layout) -> Blocks:
-    return layout.blocks[layout.start_of(Level.MESSAGES) : newest_turn(layout.blocks)]
+    return layout.blocks[layout.start_of(MESSAGES) : newest_turn(layout.blocks)]
 
 
 def fix_order(evidence: Evidence) -> list[Fix]:
@@ -67,7 +74,7 @@ def fix_order(evidence: Evidence) -> list[Fix]:
                 evidence, layout, lambda x: first_text.setdefault(content(x), x)
             ).blocks
             if layout.call not in evidence.previous_turn:
-                ends = *map(layout.start_of, (Level.SYSTEM, Level.MESSAGES)), newest_turn(blocks)
+                ends = *map(layout.start_of, (SYSTEM, MESSAGES)), newest_turn(blocks)
                 for start, end in pairwise(ends):
                     part = blocks[start:end]
                     part = first_order.setdefault((len(part), frozenset(part)), part)
@@ -142,7 +149,7 @@ def move_name(evidence: Evidence) -> list[Fix]:
         layout = _with_opening(evidence, layout, lambda block: fixed if name_in(block) else block)
         if layout.call in evidence.previous_turn:
             return layout
-        line = store.block(Level.MESSAGES, "user", "text", f"{_PLACEHOLDER} is {name}.")
+        line = store.block(MESSAGES, "user", "text", f"{_PLACEHOLDER} is {name}.")
         return layout._replace(trailing=(*layout.trailing, line))
 
     def show(before: Layout, after: Layout) -> list[EditLine]:

@@ -7,7 +7,7 @@ from typing import NamedTuple, cast
 
 from cutline import spell
 from cutline.diagnose import thresholds
-from cutline.diagnose.model.blocks import Blocks, Level, level_of, newest_turn, total
+from cutline.diagnose.model.blocks import MESSAGES, Blocks, Level, level_of, newest_turn, total
 from cutline.diagnose.model.causes import Cause
 from cutline.diagnose.model.request import ends_a_turn
 from cutline.diagnose.plan import spelling
@@ -35,7 +35,7 @@ class Anchor(NamedTuple):
     def position(self, layout: Layout) -> int:
         """Count the blocks up to and including the marked one. 0: the request has no such block."""
         blocks, start = layout.blocks, layout.start_of(self.level)
-        last = self.level is Level.MESSAGES
+        last = self.level is MESSAGES
         end = len(blocks) if last else layout.start_of(Level(self.level + 1))
         if self.block is None:
             position = newest_turn(blocks)
@@ -58,20 +58,20 @@ class Anchor(NamedTuple):
         return spelling.place(example, position - 1) if position else f"{noun} [{self.block}]"
 
 
-END = Anchor(Level.MESSAGES, -1)
-PREVIOUS_END = Anchor(Level.MESSAGES, None)
+END = Anchor(MESSAGES, -1)
+PREVIOUS_END = Anchor(MESSAGES, None)
 
 
 def _anchor_at(layout: Layout, position: int) -> Anchor:
     level = layout.blocks[position - 1].level
-    if level is not Level.MESSAGES and layout.start_of(Level(level + 1)) == position:
+    if level is not MESSAGES and layout.start_of(Level(level + 1)) == position:
         return Anchor(level, -1)
     return Anchor(level, position - 1 - layout.start_of(level))
 
 
 def head_anchors(layout: Layout) -> list[Anchor]:
     """Return the places that a request marks in its tools and system text, the latest first."""
-    head = layout.start_of(Level.MESSAGES)
+    head = layout.start_of(MESSAGES)
     positions = (point.position for point in reversed(layout.breakpoints) if not point.implicit)
     return [_anchor_at(layout, position) for position in positions if 0 < position <= head]
 
@@ -100,7 +100,7 @@ def _from_the_end(layout: Layout, earlier: Blocks, depth: int) -> tuple[Anchor, 
     written, read = (
         depth - 1 - bisect_right(one, level, key=level_of) for one in (earlier, blocks)
     )
-    if -written > _NEAR_THE_END or (level is not Level.MESSAGES and written == read):
+    if -written > _NEAR_THE_END or (level is not MESSAGES and written == read):
         return ()
     # OpenAI looks for an entry inside a message only where the request itself has a marker.
     inside = read < -1 and blocks[depth].role == blocks[depth - 1].role
@@ -176,7 +176,7 @@ def lifetimes(layouts: Sequence[Layout], rules: Rules) -> tuple[list[Fix], list[
 
     def fix(action: str, detail: str, head_s: int, messages_s: int) -> Fix:
         def edit(layout: Layout) -> Layout:
-            head = layout.start_of(Level.MESSAGES)
+            head = layout.start_of(MESSAGES)
             points = tuple(
                 Breakpoint(position, head_s if position <= head else messages_s, implicit)
                 for position, _, implicit in layout.breakpoints

@@ -6,7 +6,7 @@ from itertools import groupby
 from operator import attrgetter
 from typing import Literal, NamedTuple
 
-from cutline.diagnose.model.blocks import Block, BlockStore, Level
+from cutline.diagnose.model.blocks import MESSAGES, SYSTEM, Block, BlockStore, Level
 from cutline.diagnose.model.causes import Cause
 from cutline.diagnose.plan import spelling
 from cutline.diagnose.plan.fix import Evidence, Fix, each
@@ -53,7 +53,7 @@ def move_stamps(evidence: Evidence) -> list[Fix]:
         block.text: None
         for layout in evidence.layouts
         for block in evidence.opening(layout)
-        if block.level is Level.SYSTEM and block not in opening.stable and not opening.match(block)
+        if block.level is SYSTEM and block not in opening.stable and not opening.match(block)
     }
     templates.append(Template((), tuple(loose)[:TEXTS_LEARNT]))
     stamps = [_stamp_lines(template) for template in templates]
@@ -67,7 +67,7 @@ def move_stamps(evidence: Evidence) -> list[Fix]:
 
     @lru_cache(maxsize=_REMEMBERED_BLOCKS)
     def divide(block: Block) -> _Parts:
-        is_loose = block.level is Level.SYSTEM and block not in opening.stable
+        is_loose = block.level is SYSTEM and block not in opening.stable
         found = opening.match(block) or ((-1, [block.text]) if is_loose else None)
         if not (found and stamps[found[0]]):
             return _Parts(block, None)
@@ -80,7 +80,7 @@ def move_stamps(evidence: Evidence) -> list[Fix]:
                 own[index] = ""
         place = block.level, block.role
         stays = without_stamps(place, number, tuple(map("".join, lines)))
-        return _Parts(stays, _text_block(store, (Level.MESSAGES, "user"), "".join(moved)))
+        return _Parts(stays, _text_block(store, (MESSAGES, "user"), "".join(moved)))
 
     what = named(causes)
     return [
@@ -134,10 +134,10 @@ def move_varying(evidence: Evidence) -> list[Fix]:
         return _Parts(None, block)
 
     def relocate(block: Block, behind: Block) -> Block:
-        if block.level is Level.MESSAGES:
+        if block.level is MESSAGES:
             return block
         role = "user" if behind.role == "assistant" else behind.role
-        return store.block(Level.MESSAGES, role, block.kind, block.text)
+        return store.block(MESSAGES, role, block.kind, block.text)
 
     put_behind = partial(_rearranged, evidence, divide=divide, relocate=relocate)
     fixes = []
@@ -200,7 +200,7 @@ def _put_first(
     """Word the step by where it takes what varies."""
     opening = evidence.opening(layout)
     stable = tuple(block for block in opening if divide(block).stays)
-    if not stable or stable[-1].level is Level.SYSTEM:
+    if not stable or stable[-1].level is SYSTEM:
         place = "in a system block of its own, after the text that repeats"
     elif stable[-1].role == "assistant":
         place = "after the examples, at the start of the user message that follows them"
@@ -219,7 +219,7 @@ def _show(
     before: Layout,
     after: Layout,
 ) -> list[EditLine]:
-    for index, block in enumerate(evidence.opening(before), before.start_of(Level.SYSTEM)):
+    for index, block in enumerate(evidence.opening(before), before.start_of(SYSTEM)):
         stays, moves = divide(block)
         if moves:
             gone = spelling.leaving(before, index, stays, moves)
@@ -254,9 +254,9 @@ def _rearranged(
     With `relocate` they follow the stable parts. Without it they trail the whole request.
     A breakpoint stays on the part of its block that stays.
     """
-    blocks, start = layout.blocks, layout.start_of(Level.SYSTEM)
+    blocks, start = layout.blocks, layout.start_of(SYSTEM)
     parts = [*map(divide, opening_from(blocks, start, evidence.examples))]
-    while parts and not parts[-1].stays and blocks[start + len(parts) - 1].level is Level.MESSAGES:
+    while parts and not parts[-1].stays and blocks[start + len(parts) - 1].level is MESSAGES:
         parts.pop()  # The question comes last already.
     end = start + len(parts)
     stay, move, trailing = [], [], layout.trailing
@@ -267,7 +267,7 @@ def _rearranged(
             move.append(moves)
     if relocate is None:
         move, trailing = [], (*move, *trailing)
-    elif stay and stay[-1].level is Level.MESSAGES:
+    elif stay and stay[-1].level is MESSAGES:
         move = [relocate(block, stay[-1]) for block in move]
     new = (*blocks[:start], *stay, *move, *blocks[end:])
     if new == blocks or not new:

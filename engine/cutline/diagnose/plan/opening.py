@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Container, Iterator, Sequence
 from itertools import islice, pairwise
 
-from cutline.diagnose.model.blocks import Block, Blocks, Level, newest_turn
+from cutline.diagnose.model.blocks import MESSAGES, SYSTEM, Block, Blocks, Level, newest_turn
 from cutline.diagnose.model.call import Call
 from cutline.diagnose.plan.templates import SHORTEST_TEXT, Template, learn
 from cutline.diagnose.replay.layout import Layout
@@ -59,12 +59,10 @@ class Openings:
         self.stable = {block for block, count in self._counts.items() if count >= self._enough}
         for opening in openings:  # Examples say nothing about what the question is made of.
             for block in self.stable.intersection(opening[: newest_turn(opening)]):
-                if block.level is Level.MESSAGES:
+                if block.level is MESSAGES:
                     del self._counts[block]
         self.templates = [
-            (level, template)
-            for level in (Level.SYSTEM, Level.MESSAGES)
-            for template in self._templates(level)
+            (level, template) for level in (SYSTEM, MESSAGES) for template in self._templates(level)
         ]
 
     def match(self, block: Block) -> tuple[int, list[str]] | None:
@@ -90,7 +88,7 @@ class Openings:
         for template in _learn_from_some(list(counts)):
             if sum(count for text, count in counts.items() if template.slots(text)) < self._enough:
                 rare.append(template)
-            elif (level is Level.SYSTEM and not has_stable) or _is_no_chance(template):
+            elif (level is SYSTEM and not has_stable) or _is_no_chance(template):
                 has_stable = True
                 yield template
         # With nothing that most requests share, each tenant or document has a template of its own.

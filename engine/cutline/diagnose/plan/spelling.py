@@ -7,7 +7,7 @@ from cutline.diagnose.display import shown, visible
 from cutline.diagnose.json_paths import spell_path
 from cutline.diagnose.misses.difference import tool_name
 from cutline.diagnose.misses.spans import sides
-from cutline.diagnose.model.blocks import Block, Level
+from cutline.diagnose.model.blocks import SYSTEM, Block
 from cutline.diagnose.model.request import Request
 from cutline.diagnose.plan.places import is_string, path_to
 from cutline.diagnose.plan.steps import EditLine
@@ -197,7 +197,7 @@ def split_block(before: Layout, after: Layout) -> list[EditLine]:
 def tool_list(before: Layout, after: Layout) -> list[EditLine]:
     """Show the names of the tools from the first that differs."""
     old, new = (
-        [tool_name(tool) for tool in side.blocks[: side.start_of(Level.SYSTEM)]]
+        [tool_name(tool) for tool in side.blocks[: side.start_of(SYSTEM)]]
         for side in (before, after)
     )
     if old == new:

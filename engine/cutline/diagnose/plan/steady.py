@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import lru_cache
 
-from cutline.diagnose.model.blocks import Block, Level
+from cutline.diagnose.model.blocks import SYSTEM, TOOLS, Block, Level
 from cutline.diagnose.model.causes import Cause
 from cutline.diagnose.plan import spelling
 from cutline.diagnose.plan.fix import Evidence, Fix, each
@@ -49,7 +49,7 @@ def sort_keys(evidence: Evidence) -> list[Fix]:
     """Propose one order for the keys of each tool's schema."""
     return _as_first_sent(
         evidence,
-        Level.TOOLS,
+        TOOLS,
         lambda tool: json.dumps(tool.value, sort_keys=True),
         Cause.KEY_ORDER,
         action="Keep the keys in one order",
@@ -61,7 +61,7 @@ def fix_whitespace(evidence: Evidence) -> list[Fix]:
     """Propose the same whitespace in system texts that differ in nothing else."""
     return _as_first_sent(
         evidence,
-        Level.SYSTEM,
+        SYSTEM,
         lambda block: "".join(block.text.split()),
         Cause.WHITESPACE,
         action="Keep the whitespace as first sent",
@@ -75,7 +75,7 @@ def freeze_times(evidence: Evidence) -> list[Fix]:
         return []
     return _as_first_sent(
         evidence,
-        Level.SYSTEM,
+        SYSTEM,
         lambda block: block.text.translate(_NO_DIGITS),
         Cause.TIMESTAMP,
         action="Stop updating the times in the instructions",

@@ -8,7 +8,14 @@ from functools import lru_cache, partial
 from typing import Any
 
 from cutline.diagnose.misses.difference import tool_name
-from cutline.diagnose.model.blocks import Block, Blocks, BlockStore, Level, estimate
+from cutline.diagnose.model.blocks import (
+    MESSAGES,
+    SYSTEM,
+    Block,
+    Blocks,
+    BlockStore,
+    estimate,
+)
 from cutline.diagnose.model.causes import Cause
 from cutline.diagnose.plan import spelling
 from cutline.diagnose.plan.fix import Edit, Evidence, Fix, each
@@ -25,7 +32,7 @@ _SENTENCE_START = re.compile(r"(?<=[.!?])(?= )|(?<=。)|(?=\n)")
 
 
 def _tools(layout: Layout) -> Blocks:
-    return layout.blocks[: layout.start_of(Level.SYSTEM)]
+    return layout.blocks[: layout.start_of(SYSTEM)]
 
 
 def _edit_tools(change: Callable[[Blocks], Blocks]) -> Edit:
@@ -137,7 +144,7 @@ def move_stamps(evidence: Evidence) -> list[Fix]:
     def move(layout: Layout) -> Layout:
         parts = [*map(divide, _tools(layout))]
         text = "\n".join(dict.fromkeys(moved for _, moved in parts if moved))
-        added = (store.block(Level.MESSAGES, "user", "text", text),) if text else ()
+        added = (store.block(MESSAGES, "user", "text", text),) if text else ()
         blocks = (*(tool for tool, _ in parts), *layout.blocks[len(parts) :])
         return layout._replace(blocks=blocks, trailing=(*added, *layout.trailing))
 

@@ -10,7 +10,7 @@ from math import inf
 from cutline.billing import Usage
 from cutline.cache import Gap, Outcome
 from cutline.diagnose import thresholds
-from cutline.diagnose.model.blocks import Level, tokens_of
+from cutline.diagnose.model.blocks import MESSAGES, tokens_of
 from cutline.diagnose.model.call import Call
 from cutline.diagnose.model.timeline import Timeline
 from cutline.diagnose.plan.fix import Fixes, apply
@@ -158,6 +158,6 @@ def _with_likely_markers(layout: Layout) -> Layout:
         return layout
     cached = (usage.read + usage.write) / layout.call.scale * thresholds.ESTIMATE_ERROR
     last = bisect_right(list(accumulate(map(tokens_of, layout.blocks))), cached)
-    positions = sorted({min(layout.start_of(Level.MESSAGES), last), last} - {0})
+    positions = sorted({min(layout.start_of(MESSAGES), last), last} - {0})
     lifetime_s = rules.lifetimes_s[-1 if usage.write_long else 0]
     return layout._replace(breakpoints=tuple(Breakpoint(one, lifetime_s) for one in positions))

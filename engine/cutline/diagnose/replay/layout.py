@@ -6,7 +6,7 @@ from functools import cache
 from itertools import accumulate
 from typing import Any, NamedTuple
 
-from cutline.diagnose.model.blocks import PIECE, Block, Blocks, Level, start_of, tokens_of
+from cutline.diagnose.model.blocks import MESSAGES, PIECE, Block, Blocks, Level, start_of, tokens_of
 from cutline.diagnose.model.call import Call
 from cutline.diagnose.model.request import Request, ends_a_turn
 from cutline.diagnose.model.settings import Setting
@@ -71,7 +71,7 @@ class PromptMaker:
                     keys = (*keys[:start], (setting, keys[start]), *keys[start + 1 :])
         estimates = list(accumulate(sizes))
         ends = estimates if scale == 1 else _Scaled(estimates, scale)
-        anchor = layout.start_of(Level.MESSAGES) if rules.implicit_breakpoint else 0
+        anchor = layout.start_of(MESSAGES) if rules.implicit_breakpoint else 0
         stops, scope = _stops(layout, rules), (model, rules.name, cache_key)
         return Prompt(keys, ends, breakpoints, stops, anchor, scope, lifetime_s)
 

@@ -8,7 +8,7 @@ from math import inf
 from cutline.billing import Usage
 from cutline.cache import Cache, Gap, Outcome, refusal
 from cutline.diagnose import thresholds
-from cutline.diagnose.model.blocks import Block, Level, most_tokens, total
+from cutline.diagnose.model.blocks import MESSAGES, Block, most_tokens, total
 from cutline.diagnose.model.call import Call
 from cutline.diagnose.model.timeline import Timeline
 from cutline.diagnose.replay.layout import Layout, PromptMaker, end_matters, layout_of
@@ -119,7 +119,7 @@ class Provider:
 
 def _as_held(layout: Layout, stand_in: Block) -> Layout:
     """Return a request as the next turn repeats it, where the server holds the conversation."""
-    blocks = (*layout.blocks[: layout.start_of(Level.MESSAGES)], stand_in)
+    blocks = (*layout.blocks[: layout.start_of(MESSAGES)], stand_in)
     points = {min(point.position, len(blocks)): point for point in layout.breakpoints}
     clipped = tuple(point._replace(position=position) for position, point in points.items())
     return Layout(

@@ -3,13 +3,14 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
+from functools import lru_cache
 from zlib import crc32
 
 from cutline.billing import ZERO, Usage
 from cutline.catalog import Catalog
-from cutline.diagnose.json_paths import spell_path
+from cutline.diagnose.json_paths import Steps, spell_path
 from cutline.diagnose.misses.spans import sides
-from cutline.diagnose.model.blocks import Level
+from cutline.diagnose.model.blocks import MESSAGES, SYSTEM
 from cutline.diagnose.model.call import Call
 from cutline.diagnose.model.diagnosis import Diagnosis, Pipeline
 from cutline.diagnose.model.miss import Loss, Miss
@@ -86,8 +87,8 @@ def _pipeline_bill(pipeline: Pipeline, diagnosis: Diagnosis, catalog: Catalog) -
 def _instructions(call: Call) -> list[str]:
     """Return a request's system texts or, where it has none, its first message."""
     blocks = call.request.blocks if call.request else ()
-    first = [block for block in blocks if block.level is Level.SYSTEM] or [
-        block for block in blocks if block.level is Level.MESSAGES
+    first = [block for block in blocks if block.level is SYSTEM] or [
+        block for block in blocks if block.level is MESSAGES
     ][:1]
     return [block.text for block in first]
 
@@ -148,7 +149,7 @@ def _groups(
     losses = diagnosis.losses
     alike: dict[tuple[object, ...], list[Call]] = {}
     for call, loss in losses.items():
-        alike.setdefault((owners[call], *_kind(loss.miss)), []).append(call)
+        alike.setdefault((owners[call], _kind(loss.miss)), []).append(call)
 
     def weight(calls: Sequence[Call]) -> tuple[bool, Decimal, int]:
         # A rejected request loses no tokens, and matters most.
@@ -175,9 +176,13 @@ def _groups(
 
 def _kind(miss: Miss) -> tuple[object, ...]:
     """Name a miss's cause and place. One fault moves down a growing history, so no index counts."""
-    steps = miss.difference.path if miss.difference else ()
-    keys = [step for step in steps if isinstance(step, str)]
-    return miss.cause, miss.change and miss.change.field, *keys
+    keys = _keys_in(miss.difference.path) if miss.difference else ()
+    return miss.cause, miss.change and miss.change.field, keys
+
+
+@lru_cache(maxsize=1024)
+def _keys_in(path: Steps) -> Steps:
+    return tuple(step for step in path if isinstance(step, str))
 
 
 def _every_turn(calls: list[Call], parents: Mapping[Call, Call], children: Counter[Call]) -> bool:

@@ -11,7 +11,7 @@ from cutline.diagnose import thresholds
 from cutline.diagnose.json_paths import spell_path
 from cutline.diagnose.misses.spans import first_volatile
 from cutline.diagnose.misses.versions import NEW_VERSION
-from cutline.diagnose.model.blocks import Level
+from cutline.diagnose.model.blocks import SYSTEM
 from cutline.diagnose.model.call import Call
 from cutline.diagnose.model.diagnosis import Diagnosis
 from cutline.diagnose.plan.steps import Plan
@@ -80,7 +80,7 @@ def _on_a_lone_request(call: Call) -> Iterator[str]:
     elif rules.match == "breakpoint" and not (request.breakpoints or call.markers_unknown):
         yield "It has no breakpoint, so this provider caches none of it."
     for position, block in enumerate(request.blocks):
-        if block.level is Level.SYSTEM and (offset := first_volatile(block.text)) is not None:
+        if block.level is SYSTEM and (offset := first_volatile(block.text)) is not None:
             path = spell_path(request.path(position, ("text",)))
             yield f"{path} has a time or an id at character {offset:,}. A new one would cut there."
             return

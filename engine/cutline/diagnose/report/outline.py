@@ -5,7 +5,7 @@ from typing import NamedTuple
 from cutline.billing import Usage
 from cutline.diagnose.model.blocks import Level, newest_turn, start_of, total
 from cutline.diagnose.model.call import Call
-from cutline.diagnose.model.link import Link, Relation
+from cutline.diagnose.model.link import FRESH, Link
 from cutline.diagnose.model.request import Request
 
 
@@ -24,7 +24,7 @@ def outline_of(call: Call, request: Request, usage: Usage, link: Link | None) ->
     starts = [start_of(blocks, level) for level in Level]
     edges = [total(blocks[:position]) for position in (*starts, newest_turn(blocks))]
     names = "Tools", "System", "History" if edges[3] > edges[2] else "Document", "New turn"
-    if link and link.relation is Relation.FRESH:
+    if link and link.relation is FRESH:
         edges[3] = link.prefix_estimate
     edges = [round(tokens * call.scale) for tokens in (*edges, request.tokens)]
     cut = round(link.prefix_estimate * call.scale) if link else None

@@ -53,13 +53,10 @@ class Finding(NamedTuple):
     def to_json(self) -> dict[str, Any]:
         """Return the finding as `cutline check --json` prints it."""
         fields = self._asdict()
-        fields.update(
-            cause=str(self.cause),
-            lost_usd=json_number(self.lost_usd),
-            before=self.before and "".join(self.before),
-            after=self.after and "".join(self.after),
-            fix=WORDING[self.cause].fix,
-        )
+        fields["cause"], fields["fix"] = str(self.cause), WORDING[self.cause].fix
+        fields["lost_usd"] = json_number(self.lost_usd)
+        if self.before and self.after:
+            fields["before"], fields["after"] = "".join(self.before), "".join(self.after)
         return fields
 
     def difference_to_json(self) -> dict[str, Any]:

@@ -8,9 +8,9 @@ from collections.abc import Iterable
 from itertools import compress, islice, repeat
 
 from cutline.diagnose import thresholds
-from cutline.diagnose.model.blocks import Block, Blocks, Level, newest_turn, total
+from cutline.diagnose.model.blocks import MESSAGES, Block, Blocks, newest_turn, total
 from cutline.diagnose.model.call import Call
-from cutline.diagnose.model.link import Link, Relation
+from cutline.diagnose.model.link import FRESH, HEAD, HISTORY, SAME, TAIL_DROPPED, Link, Relation
 from cutline.diagnose.model.request import Request
 from cutline.diagnose.threads.examples import only_shares_examples, without_samples
 from cutline.diagnose.threads.overlap import (
@@ -116,10 +116,10 @@ def _link_held(parent: Call, old: Blocks, new: Blocks) -> Link:
     """Link a request to the one that it names. The server holds their messages, so those agree."""
     shared = common_prefix(old, new)
     if shared == len(old):
-        return Link(parent, Relation.SAME, shared, total(old), total(old), True)
+        return Link(parent, SAME, shared, total(old), total(old), True)
     prefix = total(new[:shared]) + tokens_in_common(old[shared], new[shared])
     reusable = repeated(old[:-1], new[: messages_start(new)]) + old[-1].tokens
-    return Link(parent, Relation.HEAD, shared, prefix, reusable, True)
+    return Link(parent, HEAD, shared, prefix, reusable, True)
 
 
 def _compare(parent: Call, old: Blocks, new: Blocks) -> Link | None:
@@ -127,22 +127,22 @@ def _compare(parent: Call, old: Blocks, new: Blocks) -> Link | None:
     shared = common_prefix(old, new)
     if shared == len(old) and parent.request:
         tokens = parent.request.tokens
-        return Link(parent, Relation.SAME, shared, tokens, tokens, newest_turn(new) > shared)
+        return Link(parent, SAME, shared, tokens, tokens, newest_turn(new) > shared)
     whole = total(new[:shared])
     if shared == len(new):
-        return Link(parent, Relation.SAME, shared, whole, whole, False)
+        return Link(parent, SAME, shared, whole, whole, False)
     if only_shares_examples(old, new, shared):
         return None
     inside = tokens_in_common(old[shared], new[shared])
-    if min(old[shared].level, new[shared].level) is Level.MESSAGES:
+    if min(old[shared].level, new[shared].level) is MESSAGES:
         relation, again = _in_messages(old, new, shared, inside)
-        if relation is Relation.FRESH and not holds_a_reply(new[:shared]):
+        if relation is FRESH and not holds_a_reply(new[:shared]):
             return None
     elif (found := _in_head(old[shared:], new[shared:])) is not None:
-        relation, again = Relation.HEAD, found
+        relation, again = HEAD, found
     else:
         return None
-    answered = relation is not Relation.FRESH
+    answered = relation is not FRESH
     return Link(parent, relation, shared, whole + inside, whole + max(again, inside), answered)
 
 
@@ -166,13 +166,13 @@ def _in_messages(old: Blocks, new: Blocks, shared: int, inside: int) -> tuple[Re
     before, after = old[shared], new[shared]
     turn = newest_turn(new)
     if shared >= turn:
-        return Relation.FRESH, 0
-    same_start = shared > 0 and old[shared - 1].level is Level.MESSAGES
+        return FRESH, 0
+    same_start = shared > 0 and old[shared - 1].level is MESSAGES
     if newest_turn(old) <= shared:
         cut_short = before.kind == after.kind == "text" and before.text.startswith(after.text)
         cut_off = cut_short and before.text[len(after.text) :].strip()
         if cut_off or (same_start and after.role == "assistant" != before.role):
-            return Relation.TAIL_DROPPED, 0
+            return TAIL_DROPPED, 0
     gone, come = old[shared:], new[shared:]
     again = repeated(gone, come)
     enough = thresholds.HISTORY_EVIDENCE * min(total(gone), total(new[shared:turn]))
@@ -181,17 +181,17 @@ def _in_messages(old: Blocks, new: Blocks, shared: int, inside: int) -> tuple[Re
         or again - inside >= max(thresholds.NOISE_TOKENS, enough)
         or (after.role == "user" and (after in gone or alike(before, after)))
     ):
-        return Relation.HISTORY, max(again, min(after.tokens, total(gone)))
-    return Relation.FRESH, 0
+        return HISTORY, max(again, min(after.tokens, total(gone)))
+    return FRESH, 0
 
 
 def _without_side_calls(links: dict[Call, Link]) -> dict[Call, Link]:
     """Unlink a call that only quotes a conversation under other instructions, as for a title."""
     continued = {link.parent for link in links.values() if link.answered}
-    extended = {link.parent for link in links.values() if link.relation is Relation.SAME}
+    extended = {link.parent for link in links.values() if link.relation is SAME}
 
     def is_side_call(call: Call, link: Link) -> bool:
-        if link.relation is not Relation.HEAD or (call.request and call.request.held):
+        if link.relation is not HEAD or (call.request and call.request.held):
             return False
         old = blocks_of(link.parent)
         if link.reusable_estimate >= thresholds.MOST * total(old):

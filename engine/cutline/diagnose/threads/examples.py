@@ -9,7 +9,7 @@ from typing import NamedTuple
 from cutline.diagnose import thresholds
 from cutline.diagnose.model.blocks import Blocks, newest_turn, total
 from cutline.diagnose.model.call import Call
-from cutline.diagnose.model.link import Link, Relation
+from cutline.diagnose.model.link import SAME, Link
 from cutline.diagnose.threads.overlap import alike, blocks_of, holds_a_reply, messages_start
 
 
@@ -70,7 +70,7 @@ def without_samples(links: Mapping[Call, Link], calls: Sequence[Call]) -> dict[C
     slides = {
         call: found
         for call, link in links.items()
-        if link.relation is not Relation.SAME
+        if link.relation is not SAME
         and len(old := blocks_of(link.parent)) == len(new := blocks_of(call))
         and (found := _exchanges(old, new, link.shared))
         and found.slid

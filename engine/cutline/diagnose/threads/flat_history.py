@@ -16,7 +16,7 @@ from operator import itemgetter
 from cutline.diagnose import thresholds
 from cutline.diagnose.model.blocks import BYTES_PER_TOKEN, Blocks, estimate, newest_turn, total
 from cutline.diagnose.model.call import Call
-from cutline.diagnose.model.link import Link, Relation
+from cutline.diagnose.model.link import AHEAD, FRESH, HEAD, SAME, Link
 from cutline.diagnose.threads.overlap import (
     blocks_of,
     common_start,
@@ -115,7 +115,7 @@ def _best(shorter: list[_Text], new: _Text) -> tuple[_Text, Link] | None:
             return old, link
     for old in shorter:
         link = _link(old[3], new[3], None) if _shares_most(old, new) else None
-        if link and link.relation is Relation.FRESH:
+        if link and link.relation is FRESH:
             return old, replace(link, answered=False)
     return None
 
@@ -146,7 +146,7 @@ def _link(parent: Call, call: Call, closing_tokens: int | None) -> Link | None:
         return None
     shared = common_prefix(old, new)
     if shared == len(old):
-        return Link(parent, Relation.SAME, shared, total(old), total(old), True)
+        return Link(parent, SAME, shared, total(old), total(old), True)
     prefix = total(new[:shared]) + tokens_in_common(old[shared], new[shared])
     # As after any question, only a long closing text is worth moving.
     minimum = max(parent.model.rules.minimum, thresholds.WORTH_CACHING_TOKENS)
@@ -155,12 +155,10 @@ def _link(parent: Call, call: Call, closing_tokens: int | None) -> Link | None:
     in_head = shared < max(old_start, new_start)
     cut_early = total(old) - closing - prefix > thresholds.SMALL_TOKENS
     if not (in_head or moves or cut_early):
-        return Link(parent, Relation.FRESH, shared, prefix, prefix, True)
+        return Link(parent, FRESH, shared, prefix, prefix, True)
     history = total(old[old_start:]) - (0 if moves else closing)
     reusable = repeated(old[:old_start], new[:new_start]) + history
-    return Link(
-        parent, Relation.HEAD if in_head else Relation.AHEAD, shared, prefix, reusable, True
-    )
+    return Link(parent, HEAD if in_head else AHEAD, shared, prefix, reusable, True)
 
 
 def _without_luck(links: Mapping[Call, Link], calls: Sequence[Call]) -> dict[Call, Link]:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import filterfalse
 
 from cutline.diagnose import thresholds
-from cutline.diagnose.model.blocks import Level, total
+from cutline.diagnose.model.blocks import MESSAGES, total
 from cutline.diagnose.model.call import Call
 from cutline.diagnose.model.link import Link, Threads
 from cutline.diagnose.progress import Progress, paced, share
@@ -96,7 +96,7 @@ def _main_text(texts: list[SharedText], stable: Set[SharedText]) -> SharedText |
     return max(
         fit,
         key=lambda text: (
-            text.level is not Level.MESSAGES,
+            text.level is not MESSAGES,
             not text.slight,
             text.level,
             text.tokens_estimate * len(text.holders),

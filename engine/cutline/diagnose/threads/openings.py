@@ -4,9 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Mapping, Sequence, Set
 
 from cutline.diagnose import thresholds
-from cutline.diagnose.model.blocks import Block, Blocks, Level, total
+from cutline.diagnose.model.blocks import MESSAGES, TOOLS, Block, Blocks, total
 from cutline.diagnose.model.call import Call
-from cutline.diagnose.model.link import Link, Relation
+from cutline.diagnose.model.link import AHEAD, FRESH, HEAD, SAME, Link
 from cutline.diagnose.threads.overlap import (
     alike,
     blocks_of,
@@ -74,14 +74,14 @@ def _link(parent: Call, new: Blocks, stable: int, *, lucky_prefix: bool = False)
     old = blocks_of(parent)
     shared = common_prefix(old, new)
     prefix = total(new[:shared])
-    relation = Relation.SAME
+    relation = SAME
     if shared < min(len(old), len(new)):
         prefix += tokens_in_common(old[shared], new[shared])
-        relation = Relation.FRESH
-        if min(old[shared].level, new[shared].level) is not Level.MESSAGES:
-            relation = Relation.HEAD
+        relation = FRESH
+        if min(old[shared].level, new[shared].level) is not MESSAGES:
+            relation = HEAD
         elif stable - prefix > thresholds.NOISE_TOKENS:
-            relation = Relation.AHEAD
+            relation = AHEAD
     reusable = stable if lucky_prefix else max(stable, prefix)
     return Link(parent, relation, shared, prefix, reusable, False)
 
@@ -123,7 +123,7 @@ def _own_scopes(
     used_once = Counter(group for (group, _), count in uses.items() if count == 1)
     for call in changed:
         link, group = links[call], groups.get(call)
-        sent_again = link.relation is Relation.SAME and link.parent not in continued
+        sent_again = link.relation is SAME and link.parent not in continued
         if call.model.name != link.parent.model.name:
             at_fault = sent_again and call in continued  # A fallback took the conversation over.
         else:
@@ -137,11 +137,11 @@ def _own_instructions(links: Mapping[Call, Link]) -> Iterator[Call]:
     """Yield the first call of each of a few agents that have only tools in common."""
     by_first_tool: defaultdict[Block, list[Call]] = defaultdict(list)
     for call, link in links.items():
-        if link.relation is Relation.HEAD and link.shared:
+        if link.relation is HEAD and link.shared:
             blocks = blocks_of(call)
             tools = blocks[: link.shared]
             only_tools = link.reusable_estimate - total(tools) < thresholds.SMALL_TOKENS
-            if only_tools and tools[-1].level is Level.TOOLS:
+            if only_tools and tools[-1].level is TOOLS:
                 by_first_tool[blocks[0]].append(call)
     for calls in by_first_tool.values():
         if len(calls) < thresholds.WELL_ATTESTED:

@@ -11,7 +11,7 @@ from itertools import chain, pairwise
 from operator import or_
 
 from cutline.diagnose import thresholds
-from cutline.diagnose.model.blocks import Level
+from cutline.diagnose.model.blocks import MESSAGES
 from cutline.diagnose.threads.passages import fingerprinted
 from cutline.diagnose.threads.shared_text import SharedText, Sharing
 
@@ -55,7 +55,7 @@ def _requests(texts: Set[SharedText], library: Set[SharedText], sharing: Sharing
     instructions = (
         text.holders
         for text in reversed(sharing.held[min(holders)])
-        if text.level is not Level.MESSAGES and text not in library and text.holders >= holders
+        if text.level is not MESSAGES and text not in library and text.holders >= holders
     )
     return len(next(instructions, holders))
 

@@ -6,10 +6,10 @@ from itertools import filterfalse, product
 
 from cutline.diagnose import thresholds
 from cutline.diagnose.model.blocks import (
+    MESSAGES,
     PIECE,
     Block,
     Blocks,
-    Level,
     newest_turn,
     start_of,
     total,
@@ -34,12 +34,12 @@ def blocks_of(call: Call) -> Blocks:
 def holds_a_reply(blocks: Blocks) -> bool:
     """Tell whether the model has spoken in a prompt."""
     turn = newest_turn(blocks)
-    return turn > 0 and blocks[turn - 1].level is Level.MESSAGES
+    return turn > 0 and blocks[turn - 1].level is MESSAGES
 
 
 def messages_start(blocks: Blocks) -> int:
     """Return the position after the tools and the system text."""
-    return start_of(blocks, Level.MESSAGES)
+    return start_of(blocks, MESSAGES)
 
 
 def common_start(old: str, new: str) -> int:
@@ -55,13 +55,19 @@ def common_start(old: str, new: str) -> int:
 def common_ends(old: str, new: str) -> tuple[int, int]:
     """Count the characters that two texts share at their start, and then at their end."""
     head = common_start(old, new)
+    return head, common_end(old, new, head)
+
+
+def common_end(old: str, new: str, head: int) -> int:
+    """Count the characters that two texts share at their end, after the `head` of each."""
+    old_size, new_size = len(old), len(new)
+    rest = (min(new_size, old_size)) - head
     # Most edits are short, and then one comparison settles nearly all of the end.
-    rest = min(len(old), len(new)) - head
     tail = rest - _GLANCE
     if tail < 1 or not old.endswith(new[-tail:]):
         tail = 0
-    one, other = old[len(old) - rest : len(old) - tail], new[len(new) - rest : len(new) - tail]
-    return head, tail + common_start(one[::-1], other[::-1])
+    backwards = slice(-1 - tail, -1 - rest, -1)
+    return tail + common_start(old[backwards], new[backwards])
 
 
 def sorted_words(text: str) -> str:
@@ -141,7 +147,8 @@ def text_share(old: str, new: str) -> float:
     """Estimate the fraction of `new` that is also in `old`."""
     if not old or not new:
         return 0
-    at_ends, most = sum(common_ends(old, new)), min(len(old), len(new))
+    head = common_start(old, new)
+    at_ends, most = head + common_end(old, new, head), min(len(old), len(new))
     if most - at_ends <= thresholds.LONGEST_PASSAGE_CHARACTERS:
         return at_ends / len(new)
     if is_variant(old, new):

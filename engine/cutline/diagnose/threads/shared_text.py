@@ -7,7 +7,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from cutline.diagnose import thresholds
-from cutline.diagnose.model.blocks import Block, Blocks, Level
+from cutline.diagnose.model.blocks import MESSAGES, Block, Blocks, Level
 from cutline.diagnose.threads.passages import fingerprints, sections
 from cutline.diagnose.threads.variants import without_variants
 
@@ -48,7 +48,7 @@ def find_sharing(prompts: Sequence[Blocks]) -> Sharing:
     held: list[list[SharedText]] = [[] for _ in prompts]
     for text, prints in sorted(found, key=lambda pair: _rank(pair[0])):
         by_fingerprint.update(dict.fromkeys(prints, text))
-        if not (text.slight and text.level is Level.MESSAGES):
+        if not (text.slight and text.level is MESSAGES):
             for index in text.holders:
                 held[index].append(text)
     return Sharing(prompts, held, by_fingerprint)
@@ -92,7 +92,7 @@ class _Index:
             if len(section.holders) == 1:
                 self._note(fingerprints(part), section, recurs=True)
             section.holders += holders
-        if self._level is Level.MESSAGES and len(self._once) > thresholds.REMEMBERED_PASSAGES:
+        if self._level is MESSAGES and len(self._once) > thresholds.REMEMBERED_PASSAGES:
             self._once.clear()
 
     def _note(self, prints: set[int], section: _Section, *, recurs: bool) -> None:

@@ -12,7 +12,7 @@ from itertools import chain, combinations, filterfalse, groupby, pairwise, takew
 from operator import attrgetter
 
 from cutline.diagnose import thresholds
-from cutline.diagnose.model.blocks import Blocks, Level, level_of, total
+from cutline.diagnose.model.blocks import MESSAGES, Blocks, level_of, total
 from cutline.diagnose.threads.order import parts_moved, shuffled
 from cutline.diagnose.threads.overlap import do_one_job
 from cutline.diagnose.threads.passages import all_fingerprints, fingerprinted
@@ -125,7 +125,7 @@ def _is_beyond_doubt(
     bulk: bool,
 ) -> bool:
     """Tell whether a text is a prompt's instructions, or is often sent and never among passages."""
-    instructs = text.level is not Level.MESSAGES
+    instructs = text.level is not MESSAGES
     if instructs and bulk and all(one.slight or one.level is not text.level for one in wider):
         return True
     beside = (other for index in text.holders for other in sharing.held[index] if other in library)
@@ -178,7 +178,7 @@ def _is_bulk(text: SharedText, wider: list[SharedText], blocks: Blocks) -> bool:
 
 def _is_only_quoted(text: SharedText, prompts: Sequence[Blocks]) -> bool:
     """Tell whether a message goes to prompts with other jobs, as to an agent and for a title."""
-    if text.level is not Level.MESSAGES or _is_attested(text):
+    if text.level is not MESSAGES or _is_attested(text):
         return False
     holders = [prompts[index] for index in sorted(text.holders)]
     return not any(do_one_job(*pair) for pair in combinations(holders, 2))

@@ -9,7 +9,7 @@ from collections.abc import Hashable, Iterator, Mapping, Set
 from cutline.diagnose import thresholds
 from cutline.diagnose.model.blocks import Block, Blocks, total
 from cutline.diagnose.model.call import Call
-from cutline.diagnose.model.link import Link, Relation
+from cutline.diagnose.model.link import FRESH, HISTORY, Link
 from cutline.diagnose.threads.overlap import blocks_of, messages_start
 from cutline.prefixes import common_prefix
 
@@ -49,7 +49,7 @@ def link_compactions(
 
 
 def _compaction(last: Call, call: Call, link: Link | None) -> Link | None:
-    if link is None or link.relation is not Relation.FRESH:
+    if link is None or link.relation is not FRESH:
         return None
     old, new = blocks_of(last), blocks_of(call)
     shared = common_prefix(old, new)
@@ -60,7 +60,7 @@ def _compaction(last: Call, call: Call, link: Link | None) -> Link | None:
         return None
     prefix = total(new[:shared])
     reusable = prefix + min(come[0].tokens, total(old[shared:]))
-    return Link(last, Relation.HISTORY, shared, prefix, reusable, answered=True, guessed=True)
+    return Link(last, HISTORY, shared, prefix, reusable, answered=True, guessed=True)
 
 
 def _opening(block: Block) -> str:

@@ -8,7 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
 
 from cutline.diagnose import thresholds
-from cutline.diagnose.model.blocks import Block, Blocks, BlockStore, Level
+from cutline.diagnose.model.blocks import MESSAGES, Block, Blocks, BlockStore
 from cutline.diagnose.threads.overlap import (
     common_ends,
     common_start,
@@ -45,7 +45,7 @@ def without_variants(prompts: Sequence[Blocks]) -> Sequence[Blocks]:
             seen.add(block)
             first = None
             # A short edit to a message is its question, and the passages around that still match.
-            if block.level is not Level.MESSAGES:
+            if block.level is not MESSAGES:
                 first = _first(block, by_lines[block.kind, block.text.count("\n")], _is_variant)
             ahead = first_forms.get(blocks[index - 1], blocks[index - 1]) if index else None
             patience = _FRUITLESS if len(fruitless) <= _FRUITLESS else thresholds.CANDIDATES
@@ -106,7 +106,7 @@ def _is_scattered(old: Block, new: Block) -> bool:
         return False
     one, other = old.text, new.text
     # Instructions have had the exact test already.
-    if new.level is Level.MESSAGES and differs_throughout(one, other):
+    if new.level is MESSAGES and differs_throughout(one, other):
         return True
     return (
         _has_most_phrases(one, other, _PROBE_TOKENS * len(other) // new.tokens)
