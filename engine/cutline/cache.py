@@ -138,7 +138,7 @@ class _Visit:
     def _look_up(self) -> None:
         """Try the entries along the matched prefix, longest first, until one can be read."""
         partial = self.rules.match == "anywhere"
-        for strand, end in reversed(self.path.legs):
+        for strand, end in reversed(self.path.legs) if self.path.depth else ():
             marks = strand.marks
             for stored in sorted(marks, reverse=True) if len(marks) > 1 else marks:
                 if stored > end and not (partial and end):
@@ -203,11 +203,9 @@ class _Visit:
                 longest_s = lifetime_s
         return longest_s
 
-    def _read(self, total: int) -> int:
-        """Count the tokens billed as read, of the `total` in the prompt."""
-        if self.hit is None:
-            return 0
-        rules, read = self.rules, self.prompt.tokens_to(self.hit[0])
+    def _read(self, read: int, total: int) -> int:
+        """Count the tokens billed as read, of those that were found and the prompt's `total`."""
+        rules = self.rules
         if total - read < rules.always_computed:
             read = total - rules.always_computed
         if total - read < rules.holdback:
@@ -219,12 +217,12 @@ class _Visit:
 
     def outcome(self) -> Outcome:
         """Split the request's tokens into read, written and uncached."""
-        prompt, rules = self.prompt, self.rules
-        total = prompt.tokens_to(len(prompt.keys))
-        covered = read = self._read(total)
+        prompt, rules, ends = self.prompt, self.rules, self.prompt.ends
+        total = ends[-1] if prompt.keys else 0
+        covered = read = self._read(prompt.tokens_to(self.hit[0]), total) if self.hit else 0
         short = long = stored_token_s = 0
         for position, _ in self.writes if rules.bills_writes else ():
-            end = prompt.ends[position - 1]
+            end = ends[position - 1]
             tokens = (min(end, rules.maximum) if rules.maximum else end) - covered
             if tokens <= 0:
                 continue

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache, partial
 
 from cutline.diagnose.batches import in_batches
-from cutline.diagnose.model.blocks import MESSAGES, Blocks, newest_turn, total
+from cutline.diagnose.model.blocks import MESSAGES, Blocks, newest_turn, start_of, total
 from cutline.diagnose.model.call import Call
 from cutline.diagnose.model.causes import Cause
 from cutline.diagnose.plan import spelling
@@ -117,7 +117,7 @@ def keep_trailing(
     """A conversation's messages without that text and with it, and where each block of it went."""
     for layout in in_batches(layouts):
         call, blocks, points, settings, key, lifetime_s, trailing = layout
-        head = layout.start_of(MESSAGES)
+        head = start_of(blocks, MESSAGES)
         own = blocks[head:]
         was, kept, places = sent.pop(previous_turn.get(call), ((), (), ()))
         if own[: len(was)] != was:

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from functools import lru_cache, partial
 from itertools import groupby
 from operator import attrgetter
-from typing import Literal, NamedTuple
+from typing import Literal
 
-from cutline.diagnose.model.blocks import MESSAGES, SYSTEM, Block, BlockStore, Level
+from cutline.diagnose.model.blocks import MESSAGES, SYSTEM, Block, BlockStore, Level, start_of
 from cutline.diagnose.model.causes import Cause
 from cutline.diagnose.plan import spelling
 from cutline.diagnose.plan.fix import Evidence, Fix, each
@@ -16,7 +16,7 @@ from cutline.diagnose.plan.stamps import KEPT_AS_SENT, named, stamp_between
 from cutline.diagnose.plan.steps import EditLine
 from cutline.diagnose.plan.templates import Template
 from cutline.diagnose.replay.layout import Layout
-from cutline.values import new_tuple
+from cutline.values import frozen, new_tuple
 
 _STAMP_LINES = (0, -1, 1, -2, 2, -3)
 """The lines of a slot in which a time or an id is looked for."""
@@ -33,7 +33,8 @@ _SPLIT = (
 )
 
 
-class _Parts(NamedTuple):
+@frozen
+class _Parts:
     """A block, divided."""
 
     stays: Block | None
@@ -41,7 +42,7 @@ class _Parts(NamedTuple):
 
 
 def _text_block(store: BlockStore, place: _Place, text: str) -> Block | None:
-    return store.block(*place, "text", text) if text.strip() else None
+    return store.block(place[0], place[1], "text", text) if text.strip() else None
 
 
 def move_stamps(evidence: Evidence) -> list[Fix]:
@@ -220,7 +221,8 @@ def _show(
     after: Layout,
 ) -> list[EditLine]:
     for index, block in enumerate(evidence.opening(before), before.start_of(SYSTEM)):
-        stays, moves = divide(block)
+        parts = divide(block)
+        stays, moves = parts.stays, parts.moves
         if moves:
             gone = spelling.leaving(before, index, stays, moves)
             if after_the == "stable text":
@@ -254,17 +256,18 @@ def _rearranged(
     With `relocate` they follow the stable parts. Without it they trail the whole request.
     A breakpoint stays on the part of its block that stays.
     """
-    blocks, start = layout.blocks, layout.start_of(SYSTEM)
+    call, blocks, old_points, settings, key, lifetime_s, trailing = layout
+    start = start_of(blocks, SYSTEM)
     parts = [*map(divide, opening_from(blocks, start, evidence.examples))]
     while parts and not parts[-1].stays and blocks[start + len(parts) - 1].level is MESSAGES:
         parts.pop()  # The question comes last already.
     end = start + len(parts)
-    stay, move, trailing = [], [], layout.trailing
-    for stays, moves in parts:
-        if stays:
-            stay.append(stays)
-        if moves:
-            move.append(moves)
+    stay, move = [], []
+    for part in parts:
+        if part.stays:
+            stay.append(part.stays)
+        if part.moves:
+            move.append(part.moves)
     if relocate is None:
         move, trailing = [], (*move, *trailing)
     elif stay and stay[-1].level is MESSAGES:
@@ -273,7 +276,7 @@ def _rearranged(
     if new == blocks or not new:
         return layout
     if len(stay) == len(parts) and not move:  # Every block keeps its position.
-        return new_tuple(Layout, (layout.call, new, *layout[2:-1], trailing))
+        return new_tuple(Layout, (call, new, old_points, settings, key, lifetime_s, trailing))
 
     def placed(position: int, implicit: bool) -> int:
         if position <= start:
@@ -284,7 +287,7 @@ def _rearranged(
 
     points = {
         point._replace(position=position)
-        for point in layout.breakpoints
+        for point in old_points
         if (position := placed(point.position, point.implicit))
     }
     return layout._replace(blocks=new, breakpoints=tuple(sorted(points)), trailing=trailing)

@@ -68,9 +68,8 @@ class Openings:
     def match(self, block: Block) -> tuple[int, list[str]] | None:
         """Return the number of a block's template, and its slots."""
         for number, (level, template) in enumerate(self.templates):
-            if (level, "text") == (block.level, block.kind) and (
-                slots := template.slots(block.text)
-            ):
+            fits = block.level is level and block.kind == "text"
+            if fits and (slots := template.slots(block.text)):
                 return number, slots
         return None
 

@@ -4,8 +4,9 @@ Most turns send all of an earlier request's messages again and add more, and one
 that. The rest are scored against the few earlier requests with which they share a block.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable
-from itertools import compress, islice, repeat
+from itertools import compress, islice
 
 from cutline.diagnose import thresholds
 from cutline.diagnose.model.blocks import MESSAGES, Block, Blocks, newest_turn, total
@@ -53,7 +54,7 @@ class _Index:
     def __init__(self) -> None:
         self._holder: dict[Block | str, Call] = {}
         self._last_blocks: set[Block] = set()
-        self._waiting: dict[int, list[Call]] = {}
+        self._waiting: defaultdict[int, list[Call]] = defaultdict(list)
         """By the hash of the whole prompt, and again by that of its messages alone."""
         self._answered: set[Call] = set()
         self._latest: list[Call] = []
@@ -62,12 +63,13 @@ class _Index:
         if link and link.answered:
             self._answered.add(link.parent)
         messages = blocks[messages_start(blocks) :]
-        self._holder.update(zip(blocks, repeat(call)))
+        self._holder.update(dict.fromkeys(blocks, call))
         if first_turn and messages:
-            self._holder.update(zip(_ends(messages[0]), repeat(call)))
+            self._holder.update(dict.fromkeys(_ends(messages[0]), call))
         self._last_blocks.add(blocks[-1])
-        for key in {hash(blocks), hash(messages)}:
-            self._waiting.setdefault(key, []).append(call)
+        self._waiting[hash(blocks)].append(call)
+        if len(messages) < len(blocks):
+            self._waiting[hash(messages)].append(call)
         self._latest = [call]
 
     def best(self, call: Call, blocks: Blocks) -> Link | None:
@@ -134,7 +136,7 @@ def _compare(parent: Call, old: Blocks, new: Blocks) -> Link | None:
     if only_shares_examples(old, new, shared):
         return None
     inside = tokens_in_common(old[shared], new[shared])
-    if min(old[shared].level, new[shared].level) is MESSAGES:
+    if old[shared].level is new[shared].level is MESSAGES:
         relation, again = _in_messages(old, new, shared, inside)
         if relation is FRESH and not holds_a_reply(new[:shared]):
             return None

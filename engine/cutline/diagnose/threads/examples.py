@@ -35,6 +35,8 @@ class _Exchanges(NamedTuple):
 
 def _exchanges(old: Blocks, new: Blocks, shared: int) -> _Exchanges | None:
     """Compare two requests, unless the later one holds the earlier question."""
+    if old[-1].role != "assistant" and old[-1] in new:  # As nearly every later turn does.
+        return None
     asked, turn = newest_turn(old), newest_turn(new)
     if shared >= min(asked, turn) or not holds_a_reply(old):
         return None
