@@ -56,17 +56,25 @@ def read_item(value: Any, level: Level, role: str | None, store: BlockStore) -> 
     if role == "system" and type(value) is dict and "thought" not in value:
         if type(text := value.get("text")) is str and text:
             return Item((store.block(level, role, "text", text),), _BLOCK, _markers_in(value, 1))
-    elif role is None and type(value) is dict and len(value) == 2:
-        said_by, content = value.get("role"), value.get("content")
-        if said_by in _PLAIN_ROLES:
-            if type(content) is str and content:
-                return Item((store.block(level, said_by, "text", content),), _BARE_TEXT)
-            part = content[0] if type(content) is list and len(content) == 1 else None
-            text = part.get("text") if type(part) is dict and "thought" not in part else None
-            if type(text) is str and text:
-                block = store.block(level, said_by, "text", text)
-                return Item((block,), _ONE_TEXT, _markers_in(part, 1))
+    elif role is None and (item := read_plain_message(value, level, store)):
+        return item
     return _ItemReader(store, level).read(value, role)
+
+
+def read_plain_message(value: Any, level: Level, store: BlockStore) -> Item | None:
+    """Read a message if it is one text, and otherwise return None."""
+    if type(value) is not dict or len(value) != 2:
+        return None
+    role, content = value.get("role"), value.get("content")
+    if role not in _PLAIN_ROLES or not content:
+        return None
+    if type(content) is str:
+        return Item((store.block(level, role, "text", content),), _BARE_TEXT)
+    part = content[0] if type(content) is list and len(content) == 1 else None
+    text = part.get("text") if type(part) is dict and "thought" not in part else None
+    if type(text) is not str or not text:
+        return None
+    return Item((store.block(level, role, "text", text),), _ONE_TEXT, _markers_in(part, 1))
 
 
 def _markers_in(value: Any, after: int) -> tuple[Marker, ...]:

@@ -9,7 +9,7 @@ from collections import defaultdict
 from functools import lru_cache
 from typing import Any
 
-from cutline.diagnose.apis.items import read_item
+from cutline.diagnose.apis.items import read_item, read_plain_message
 from cutline.diagnose.model.blocks import (
     MESSAGES,
     SYSTEM,
@@ -108,7 +108,13 @@ class ParseCache:
                 known.clear()
             self._bytes = 0
         if len(values) < 4 * _UNSETTLED:
-            return [run_of(self._each(values, level, role)[1])] if values else []
+            # Reading one text is quicker than recognising it, and keeps no second copy.
+            items = [
+                read_plain_message(value, level, self._store)
+                or self._each([value], level, role)[1][0]
+                for value in values
+            ]
+            return [run_of(items)] if values else []
         opening = tuple(self._each(values[:2], level, role)[1])
         fingerprint, settled = self._settled.get(opening) or (bytearray(), ItemRun([]))
         sent = marshal.dumps(values[: settled.size], 2)
