@@ -262,9 +262,9 @@ class _Visit:
             return
         for position, lifetime_s in self.writes:
             if position > read_to:
-                self._put(position, lifetime_s, ready_s)
+                self._put(self.path.marks_at(position), position, lifetime_s, ready_s)
             elif hit and position < read_to:
-                self._renew(position, min(lifetime_s, hit.lifetime_s))
+                self._renew(position, min(hit.lifetime_s, lifetime_s))
         if hit:
             self._renew(read_to, hit.lifetime_s)
 
@@ -272,15 +272,17 @@ class _Visit:
         """Store every prefix of the prompt, with one entry for each strand that it runs along."""
         for _, lifetime_s in self.writes:
             for strand, end in self.path.legs:
-                entry, marks = self._put(end, lifetime_s, ready_s), strand.marks
+                marks = strand.marks
+                entry = self._put(marks, end, lifetime_s, ready_s)
                 if len(marks) > 1 and entry.ready_s <= self.now_s:
                     for position, other in list(marks.items()):
                         if position < end and other.expires_s <= entry.expires_s:
                             del marks[position]
 
-    def _put(self, position: int, lifetime_s: float, ready_s: float) -> Entry:
+    def _put(
+        self, marks: dict[int, Entry], position: int, lifetime_s: float, ready_s: float
+    ) -> Entry:
         """Store a prefix, and keep whatever is better in a live entry that is already there."""
-        marks = self.path.marks_at(position)
         expires_s = self.now_s + lifetime_s
         old = marks.get(position)
         if old and old.expires_s >= self.now_s:
@@ -293,11 +295,10 @@ class _Visit:
 
     def _renew(self, position: int, fallback_lifetime_s: float) -> None:
         """Keep a prefix that was just read alive."""
+        marks, now_s = self.path.marks_at(position), self.now_s
         if self.rules.refresh == "requested":
-            self._put(position, self._lifetime_s(position), self.now_s)
+            self._put(marks, position, self._lifetime_s(position), now_s)
         elif self.rules.refresh != "never":
-            old = self.path.marks_at(position).get(position)
-            lifetime_s = fallback_lifetime_s
-            if old and old.expires_s >= self.now_s:
-                lifetime_s = old.lifetime_s
-            self._put(position, lifetime_s, self.now_s)
+            old = marks.get(position)
+            lifetime_s = old.lifetime_s if old and old.expires_s >= now_s else fallback_lifetime_s
+            self._put(marks, position, lifetime_s, now_s)

@@ -9,6 +9,8 @@ from collections.abc import Hashable, Sequence
 from typing import Generic, TypeVar
 
 Mark = TypeVar("Mark")
+_FEW = 8
+"""So many items are compared sooner one by one than by halves."""
 
 
 def common_prefix(first: Sequence[object], second: Sequence[object], start: int = 0) -> int:
@@ -18,12 +20,14 @@ def common_prefix(first: Sequence[object], second: Sequence[object], start: int 
         return low
     if low >= high or first[low:high] == second[low:high]:
         return high
-    while high - low > 1:
+    while high - low > _FEW:
         middle = (low + high) // 2
         if first[low:middle] == second[low:middle]:
             low = middle
         else:
             high = middle
+    while first[low] == second[low]:
+        low += 1
     return low
 
 

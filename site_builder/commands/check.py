@@ -8,8 +8,9 @@ import os
 import shutil
 import sys
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -25,7 +26,7 @@ from cutline.errors import InputError
 HEALTHY, MISSES, CANNOT_TELL = 0, 1, 2
 _NAME_A_LOG = "Name a log, as in `cutline check requests.jsonl`, or pipe one in."
 _QUIET_S = 0.5
-_INDENTED_ENTRIES = 200
+_FEW_ENTRIES = 200
 Against = list[baseline.Trend] | None
 
 
@@ -60,7 +61,8 @@ class Checker:
             _leave_until_exit(report)
             against = baseline.compare(self._baseline, report.to_json()) if self._baseline else None
             if out:
-                _print(self._text(report, against, out), out)
+                parts = _json(report, against) if self._json else [self._text(report, against, out)]
+                _print(parts, out)
         if self._html:
             from site_builder.render.report_file import report_file
 
@@ -68,13 +70,6 @@ class Checker:
         return self._exit_code(report, against)
 
     def _text(self, report: Report, against: Against, out: TextIO) -> str:
-        if self._json:
-            compared = {"baseline": [row.to_json() for row in against]} if against else {}
-            # Indenting takes `json` off its fast path, and nobody reads so many findings unaided.
-            few = len(report.findings) + len(report.pipelines) <= _INDENTED_ENTRIES
-            return json.dumps(
-                report.to_json() | compared, indent=2 if few else None, check_circular=False
-            )
         colour = out.isatty() and not os.environ.get("NO_COLOR")
         width = min(shutil.get_terminal_size().columns, 100)
         text = describe(report, width, colour=colour, against=against)
@@ -99,6 +94,22 @@ class Checker:
         if failed and report.verdict is not Verdict.UNKNOWN:
             return MISSES
         return CANNOT_TELL if report.doubts else HEALTHY
+
+
+def _json(report: Report, against: Against) -> Iterator[str]:
+    """Yield the report as JSON. Nobody reads many findings unaided, so those are not indented."""
+    compared = {"baseline": [row.to_json() for row in against]} if against else {}
+    findings = report.findings
+    if len(findings) + len(report.pipelines) <= _FEW_ENTRIES:
+        yield json.dumps(report.to_json() | compared, indent=2)
+        return
+    rest = replace(report, findings=[]).to_json() | compared
+    del rest["findings"]
+    yield json.dumps(rest).removesuffix("}") + ', "findings": ['
+    for start in range(0, len(findings), _FEW_ENTRIES):  # In batches, so as never to hold them all.
+        batch = [finding.to_json() for finding in findings[start : start + _FEW_ENTRIES]]
+        yield ", " * (start > 0) + json.dumps(batch, check_circular=False)[1:-1]
+    yield "]}"
 
 
 def _leave_until_exit(report: Report) -> None:
@@ -140,11 +151,12 @@ def _percentage(text: str) -> float:
     return number
 
 
-def _print(text: str, out: TextIO) -> None:
+def _print(parts: Iterable[str], out: TextIO) -> None:
     if isinstance(out, io.TextIOWrapper):
         out.reconfigure(errors="backslashreplace")
     try:
-        print(text, file=out, flush=True)
+        out.writelines(parts)
+        print(file=out, flush=True)
     except BrokenPipeError:  # `head` has seen enough; Python would complain again on exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), out.fileno())
 
