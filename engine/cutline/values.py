@@ -15,4 +15,4 @@ def frozen(kind: type[Kind]) -> type[Kind]:
 
     One that is frozen at run time is several times slower to make, and a named tuple to read.
     """
-    return dataclass(slots=True, eq=False)(kind)
+    return dataclass(slots=True, eq=False, repr=False)(kind)

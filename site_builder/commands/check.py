@@ -16,7 +16,6 @@ from typing import Any, TextIO
 
 from cutline.checker.checking import Log, check
 from cutline.checker.locations import default_content
-from cutline.checker.terminal import describe
 from cutline.diagnose.collector import collector_paused
 from cutline.diagnose.model.diagnosis import Verdict
 from cutline.diagnose.report import baseline, wording
@@ -70,6 +69,8 @@ class Checker:
         return self._exit_code(report, against)
 
     def _text(self, report: Report, against: Against, out: TextIO) -> str:
+        from cutline.checker.terminal import describe
+
         colour = out.isatty() and not os.environ.get("NO_COLOR")
         width = min(shutil.get_terminal_size().columns, 100)
         text = describe(report, width, colour=colour, against=against)

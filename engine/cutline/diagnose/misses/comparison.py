@@ -93,7 +93,8 @@ def compare(
     assert new and link.parent.request  # noqa: PT018
     old = new.held if new.held and link.answered else link.parent.request
     reusable = round(link.reusable_estimate * scale)
-    reusable = min(reusable, rules.maximum or reusable)
+    if rules.maximum:
+        reusable = min(reusable, rules.maximum)
     prefix = min(round(link.prefix_estimate * scale), reusable)
     predicted = outcome.usage.read
     marks = rules.match == "breakpoint"

@@ -4,7 +4,7 @@ from dataclasses import replace
 from decimal import Decimal
 from math import inf, nan
 
-from cutline.billing import Price, Usage
+from cutline.billing import ZERO, Price, Usage
 from cutline.diagnose.misses.comparison import Comparison
 from cutline.diagnose.model.blocks import Blocks
 from cutline.diagnose.model.call import Call
@@ -95,11 +95,12 @@ class LuckyReads:
 def _lost_usd(price: Price, usage: Usage, lost: int, extra: int) -> Decimal:
     """Price the lost tokens as they were billed, less what reading them would have cost."""
     price = price.for_usage(usage)
-    long = min(lost, usage.write_long)
+    long = usage.write_long and min(lost, usage.write_long)
     short = min(lost - long, usage.write_short)
     paid = short * price.write + (lost - long - short) * price.input
     if long:
         paid += long * price.write_long
     if extra:
         paid += extra * (price.write - price.input)
-    return max(paid - lost * price.read, Decimal(0))
+    lost_usd = paid - lost * price.read
+    return lost_usd if lost_usd >= 0 else ZERO

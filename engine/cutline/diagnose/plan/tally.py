@@ -12,14 +12,20 @@ class Tally:
 
     def __init__(self) -> None:
         self._alike: dict[int, tuple[Price, list[Usage]]] = {}
+        self._price: Price | None = None
+        self._usages: list[Usage] = []
+        """Those at the latest price, which the next request nearly always pays too."""
 
     def add(self, price: Price, usage: Usage, output: int = 0) -> None:
         """Count one request, and any `output` tokens that its usage lacks."""
-        price = price.for_usage(usage)
-        alike = self._alike.get(id(price)) or self._alike.setdefault(id(price), (price, []))
-        alike[1].append(usage)
+        if price.above:
+            price = price.for_usage(usage)
+        if price is not self._price:
+            self._price = price
+            self._usages = self._alike.setdefault(id(price), (price, []))[1]
+        self._usages.append(usage)
         if output:
-            alike[1].append(Usage(output=output))
+            self._usages.append(Usage(output=output))
 
     def totals(self) -> Iterator[tuple[Usage, Price]]:
         """Yield the total at each set of rates. However large, it stays in its requests' tier."""

@@ -1,6 +1,7 @@
 """Sends a log's requests through the cache model, as they were or with fixes applied."""
 
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from math import inf
@@ -10,6 +11,7 @@ from cutline.cache import Cache, Gap, Outcome, refusal
 from cutline.diagnose import thresholds
 from cutline.diagnose.model.blocks import MESSAGES, Block, most_tokens, total
 from cutline.diagnose.model.call import Call
+from cutline.diagnose.model.request import Request
 from cutline.diagnose.model.timeline import Timeline
 from cutline.diagnose.replay.layout import Layout, PromptMaker, end_matters, layout_of
 from cutline.prompt import Prompt
@@ -18,9 +20,11 @@ from cutline.rules import Rules
 _NOT_BILLED = Outcome(Usage(), 0)
 
 
-def replay(calls: Iterable[Call], timeline: Timeline) -> Iterator[tuple[Call, Outcome]]:
+def replay(calls: Sequence[Call], timeline: Timeline) -> Iterator[tuple[Call, Outcome]]:
     """Yield what the cache model predicts for each call that has a request, as it was sent."""
     provider = Provider(timeline)
+    # Nothing can read a prompt that begins like no other, so it need not be stored.
+    starts = Counter([_start(x.request) for x in calls if x.request and not x.request.outline])
     for call in calls:
         request = call.request
         if request is None:
@@ -33,7 +37,13 @@ def replay(calls: Iterable[Call], timeline: Timeline) -> Iterator[tuple[Call, Ou
         if too_short or request.named_cache:
             yield call, _uncached(round(tokens))
         else:
-            yield call, provider.send(layout_of(call, request), mend=call.usage is not None)
+            stores = starts.get(_start(request)) != 1 or call.model.rules.one_entry
+            layout = layout_of(call, request)
+            yield call, provider.send(layout, mend=call.usage is not None, stores=stores)
+
+
+def _start(request: Request) -> str:
+    return request.blocks[0].pieces[0] if request.blocks else ""
 
 
 def could_be_cached(tokens: float, rules: Rules) -> bool:
@@ -51,7 +61,9 @@ class Provider:
         self._busy_until_s = -inf
         """When the last of the responses so far is taken to begin."""
 
-    def send(self, layout: Layout, *, mend: bool = True, waits: bool = False) -> Outcome:
+    def send(
+        self, layout: Layout, *, mend: bool = True, waits: bool = False, stores: bool = True
+    ) -> Outcome:
         """Bill a call.
 
         With `mend`, breakpoints that the API would refuse are taken to be put right on the way.
@@ -69,8 +81,8 @@ class Provider:
             now_s = self._busy_until_s
         latency_s = ready_s - now_s if ready_s > now_s else 0
         stand_in = self._timeline.stand_ins.get(call.request)
-        if stand_in and call.request and call.request.held:
-            # In the middle of such a conversation, only the form that the server holds is read.
+        # In the middle of a conversation that the server holds, only that form is read.
+        if not stores or (stand_in and call.request and call.request.held):
             outcome = self._cache.peek(prompt, rules, now_s=now_s)
         else:
             outcome = self._cache.send(prompt, rules, now_s=now_s, latency_s=latency_s)

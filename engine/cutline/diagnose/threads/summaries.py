@@ -14,20 +14,17 @@ from cutline.diagnose.threads.overlap import blocks_of, messages_start
 from cutline.prefixes import common_prefix
 
 _SUBJECT = r"(conversation|so far|session|history|context|earlier (turns|messages))"
-_SUMMARY = re.compile(
-    rf"^\W*(summary|recap|compacted)\W*[:\n>\]]|(summary|recap|compact\w+)\b[^.?]*{_SUBJECT}"
-    rf"|{_SUBJECT}[^.?]*(summary|summari[sz]ed|compacted)|continued from a previous",
-    re.IGNORECASE,
+_SUMMARY = (
+    rf"(?i)^\W*(summary|recap|compacted)\W*[:\n>\]]|(summary|recap|compact\w+)\b[^.?]*{_SUBJECT}"
+    rf"|{_SUBJECT}[^.?]*(summary|summari[sz]ed|compacted)|continued from a previous"
 )
-_ASKS = re.compile(
-    r"\b(write|give|make|create|provide|produce|draft|send|need|want)\b[^.?]*(summary|recap)"
-    r"|\b(summari[sz]e|condense|compact)\b",
-    re.IGNORECASE,
+_ASKS = (
+    r"(?i)\b(write|give|make|create|provide|produce|draft|send|need|want)\b[^.?]*(summary|recap)"
+    r"|\b(summari[sz]e|condense|compact)\b"
 )
-_LOOKS_BACK = re.compile(
-    r"\b(we (have )?(discussed|covered|agreed)|the user (has )?(asked|wanted)|hand-?off"
-    r"|(earlier|previous|prior) (turns|messages))\b",
-    re.IGNORECASE,
+_LOOKS_BACK = (
+    r"(?i)\b(we (have )?(discussed|covered|agreed)|the user (has )?(asked|wanted)|hand-?off"
+    r"|(earlier|previous|prior) (turns|messages))\b"
 )
 
 
@@ -77,7 +74,9 @@ def _says_so(block: Block) -> bool:
     lowered = opening.lower()
     if not any(word in lowered for word in ("summar", "recap", "compact", "continued")):
         return False  # Much quicker than the pattern, and nearly always the answer.
-    return bool(_SUMMARY.search(opening)) and not (_ASKS.search(opening) and _is_short(block))
+    return bool(re.search(_SUMMARY, opening)) and not (
+        re.search(_ASKS, opening) and _is_short(block)
+    )
 
 
 def _stands_for(come: Blocks, last_sent: Block) -> bool:
@@ -89,6 +88,6 @@ def _stands_for(come: Blocks, last_sent: Block) -> bool:
     asked = _opening(last_sent) if last_sent.kind == "text" else ""
     return bool(
         acknowledged
-        or _LOOKS_BACK.search(_opening(come[0]))
-        or ("conversation" in asked and _ASKS.search(asked))
+        or re.search(_LOOKS_BACK, _opening(come[0]))
+        or ("conversation" in asked and re.search(_ASKS, asked))
     )

@@ -6,6 +6,8 @@ passages that come twice. It is still the same text, and could have been read.
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from functools import cache
+from operator import methodcaller
 
 from cutline.diagnose import thresholds
 from cutline.diagnose.model.blocks import MESSAGES, Block, Blocks, BlockStore
@@ -37,7 +39,7 @@ def without_variants(prompts: Sequence[Blocks]) -> Sequence[Blocks]:
     by_place: defaultdict[Block | None, list[Block]] = defaultdict(list)
     fruitless: Counter[Block | None] = Counter()
     seen: set[Block] = set()
-    store = BlockStore()
+    store, lines_in = BlockStore(), cache(methodcaller("count", "\n"))
     for blocks in prompts:
         for index, block in enumerate(blocks[: messages_start(blocks) + 1]):
             if block in seen or block.tokens < thresholds.SMALL_TOKENS:
@@ -46,7 +48,8 @@ def without_variants(prompts: Sequence[Blocks]) -> Sequence[Blocks]:
             first = None
             # A short edit to a message is its question, and the passages around that still match.
             if block.level is not MESSAGES:
-                first = _first(block, by_lines[block.kind, block.text.count("\n")], _is_variant)
+                lines = sum(map(lines_in, block.pieces))
+                first = _first(block, by_lines[block.kind, lines], _is_variant)
             ahead = first_forms.get(blocks[index - 1], blocks[index - 1]) if index else None
             patience = _FRUITLESS if len(fruitless) <= _FRUITLESS else thresholds.CANDIDATES
             if not first and block.kind == "text" and fruitless[ahead] < patience:
