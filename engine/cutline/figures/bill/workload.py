@@ -9,7 +9,7 @@ Random gaps are exponential, as they are between people who act independently: a
 is within a lifetime L with probability 1 - exp(-L / g).
 """
 
-from decimal import Decimal
+from decimal import Context, Decimal
 from math import expm1
 from typing import Generic, NamedTuple, TypeVar
 
@@ -17,6 +17,8 @@ from cutline.billing import ZERO
 from cutline.figures.bill.fields import DAY_MS, SECOND_MS
 
 MONTH_DAYS = 30
+_NINE_PLACES, _WIDE = Decimal("1e-9"), Context(prec=40)
+"""The largest workload has 20 digits of tokens, and nine more would not fit in the usual 28."""
 Value = TypeVar("Value")
 
 
@@ -110,4 +112,4 @@ class Workload(NamedTuple):
         """Turn one conversation's amount in each case into the amount expected in a month."""
         total = sum(map(Decimal.__mul__, weights, amounts), ZERO) * MONTH_DAYS * self.requests
         # Nine places keep a round sum exact, and let two plans that cost the same tie.
-        return round(total / (self.busy_requests * self.conversation.turns), 9)
+        return _WIDE.quantize(total / (self.busy_requests * self.conversation.turns), _NINE_PLACES)

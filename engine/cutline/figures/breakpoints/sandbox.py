@@ -188,7 +188,7 @@ class Sandbox:
             now_s = due.now_s + due.waited_s
             outcome = cache.send(prompt, rules, now_s=now_s, latency_s=_LATENCY_S)
             if outcome.refused:
-                break
+                return replace(state, refused=True)
             request = self._request(due, content, prompt, outcome)
             question = content["question"][0]
             state = State(

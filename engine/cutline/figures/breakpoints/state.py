@@ -64,6 +64,8 @@ class State:
     work: int = 0
     unsent: tuple[int, ...] = ()
     """The wait before each request of a rerun that stopped because the API refused one."""
+    refused: bool = False
+    """The API refused the last request that was tried."""
     notice: str = ""
     """What the last action did to the run, where the reader would not expect it."""
 
@@ -71,7 +73,7 @@ class State:
     def pending(self) -> bool:
         """Whether something has changed that the next request will be billed for."""
         changed = not self.requests or self.setup != self.requests[-1].setup
-        return changed or self.waited_s > 0 or bool(self.unsent)
+        return changed or self.waited_s > 0 or bool(self.unsent) or self.refused
 
     @property
     def waits(self) -> tuple[int, ...]:

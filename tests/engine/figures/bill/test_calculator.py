@@ -161,6 +161,13 @@ def test_a_conversation_longer_than_a_days_requests_stays_whole(player):
     assert "one every 3 days" in player.frame(["requests:2"])["html"]
 
 
+def test_the_largest_workload_by_hand(player):
+    most = [f"{name}:{field.spell(field.most)}" for name, field in FIELDS.items()]
+    # The average request has 10 + 500.5 × 10 + 499.5 million tokens at $2, and a million at $10.
+    each = 5514.5 * 2 + 10
+    assert player.figure.values(player.state(most))["no-cache"] == f"${30e8 * each:,.0f}"
+
+
 def test_a_gap_that_the_volume_rules_out_is_explained(player):
     html = player.frame(["turns:1", "requests:8640", "gap:1h"])["html"]
 

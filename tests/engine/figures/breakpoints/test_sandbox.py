@@ -212,6 +212,12 @@ def test_a_fifth_breakpoint_is_refused_and_not_billed(figure, play):
     assert len(play(f"{five} mark:tools send").requests) == 3
 
 
+def test_a_refusal_is_shown_when_only_the_second_request_has_five_breakpoints(figure, play):
+    state = play("traffic:chat marks:tools,system,document,reply,question restart send send")
+    assert len(state.requests) == 1
+    assert "would refuse the request" in figure.say(state)
+
+
 def test_a_named_gemini_cache_has_one_end_and_a_storage_fee(figure, play):
     state = play("model:gemini-explicit traffic:chat mark:history mark:document again:1")
 
