@@ -121,6 +121,8 @@ def test_a_gemini_setting_is_one_setting_however_it_is_spelt(catalog, fields):
     ("model", "field", "default", "other"),
     [
         ("claude-sonnet-5-6", "output_config", {"effort": "medium"}, {"effort": "high"}),
+        ("claude-opus-5-6", "output_config", {"effort": "medium"}, {"effort": "high"}),
+        ("gpt-5.5-pro", "reasoning", {"effort": "high"}, {"effort": "medium"}),
         ("claude-sonnet-5-5", "output_config", {"effort": "high"}, {"effort": "medium"}),
         ("claude-sonnet-5", "thinking", {"type": "adaptive"}, {"type": "disabled"}),
         ("claude-sonnet-4-6", "thinking", {"type": "disabled"}, {"type": "adaptive"}),
@@ -140,6 +142,7 @@ def test_stating_a_models_own_default_is_no_setting(catalog, model, field, defau
         ("gpt-5.4", {"user": "a"}, "user"),
         ("deepseek-flash", {"user": "b", "user_id": "a"}, "user_id"),
         ("hosted_vllm/llama", {"cache_salt": "a"}, "cache_salt"),
+        ("sglang/llama", {"extra_key": "a"}, "extra_key"),
         ("claude-sonnet-4-6", {"user": "a", "prompt_cache_key": "a"}, ""),
     ],
 )
