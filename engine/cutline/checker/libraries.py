@@ -23,6 +23,8 @@ def decompress(data: bytes, encoding: str, most: int) -> bytes:
     """Undo a `Content-Encoding`, and stop once past `most` bytes. Raises `ValueError`."""
     import brotli
 
+    from cutline.diagnose.logs.http_bodies import every_frame
+
     if sys.version_info >= (3, 14):
         from compression import zstd
     else:
@@ -31,7 +33,7 @@ def decompress(data: bytes, encoding: str, most: int) -> bytes:
         if encoding == "br":
             return bytes(brotli.Decompressor().process(data, output_buffer_limit=most))
         if encoding == "zstd":
-            return zstd.ZstdDecompressor().decompress(data, most)
+            return every_frame(data, zstd.ZstdDecompressor, most)
     except (brotli.error, zstd.ZstdError) as error:
         raise ValueError(f"its {encoding} data is damaged") from error
     raise ValueError(f"the encoding {encoding[:20]} is not known")

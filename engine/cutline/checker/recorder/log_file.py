@@ -8,9 +8,9 @@ from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
-import urllib3
-
+from cutline.checker import libraries
 from cutline.checker.recorder.relay import RawMessage, Relayed
+from cutline.diagnose.logs.http_bodies import unpacked
 from cutline.errors import InputError
 
 _NAMES_A_KEY = re.compile(r"auth|key|token|secret", re.IGNORECASE)
@@ -82,13 +82,11 @@ def _private(path: str, flags: int) -> int:
 
 
 def _text(message: RawMessage) -> str:
-    body = b"".join(message.chunks)
-    if encoding := message.headers.get("Content-Encoding"):
-        try:
-            body = urllib3.HTTPResponse(io.BytesIO(body), {"Content-Encoding": encoding}).data
-        except urllib3.exceptions.DecodeError:
-            return ""
-    return body.decode(errors="replace")
+    body, encoding = b"".join(message.chunks), message.headers.get("Content-Encoding", "")
+    try:
+        return unpacked(body, encoding, libraries.decompress).decode(errors="replace")
+    except ValueError:
+        return ""
 
 
 def _keys(call: Relayed, body: str) -> list[str]:

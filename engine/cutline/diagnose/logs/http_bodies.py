@@ -4,6 +4,8 @@ import json
 import re
 import zlib
 from binascii import a2b_base64
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from cutline.diagnose.json_paths import Json, dig, name_in, opened
@@ -16,6 +18,7 @@ _SENDS_NOTHING = ("GET", "HEAD", "OPTIONS", "DELETE")
 _CALL_PATH = re.compile(
     r"/(messages|chat/completions|responses|converse(-stream)?|invoke[\w-]*)$|enerateContent$"
 )
+_NOT_PACKED = re.compile(rb'\s*(\[\s*)?\{\s*"|event:|data:|: \w|\0\0')
 _FRAME_PRELUDE = 12
 """An AWS event starts with its length, its headers' length and a checksum, of four bytes each."""
 
@@ -43,26 +46,44 @@ class Message:
             data = a2b_base64(data)
         if not isinstance(data, bytes):
             return data
-        data = self._decompressed(data, around)
+        data = unpacked(data, self.header("content-encoding"), around.decompress)
         return _aws_events(data) if data.startswith(b"\0") else data.decode(errors="replace")
 
-    def _decompressed(self, data: bytes, around: Surroundings) -> bytes:
+
+def unpacked(data: bytes, header: str, others: Callable[[bytes, str, int], bytes] | None) -> bytes:
+    """Undo a `Content-Encoding`, as far as the data goes. Raises `ValueError`.
+
+    `others` undoes those that the standard library cannot.
+    """
+    for named in reversed(header.lower().split(",")):
         # Some recorders store the decoded body and keep the header, so the bytes have a say.
-        encoding = "gzip" if data.startswith(GZIP) else self.header("content-encoding").lower()
-        if encoding in ("", "identity") or re.match(rb'\s*(\[\s*)?\{\s*"|event:|data:|\0\0', data):
-            return data
+        encoding = "gzip" if data.startswith(GZIP) else named.strip()
+        if encoding in ("", "identity") or not data or _NOT_PACKED.match(data):
+            continue
         if encoding in ("gzip", "deflate"):
+            bare = encoding == "deflate" and data[0] % 16 != zlib.DEFLATED  # It has no header.
+            decoder = partial(zlib.decompressobj, -zlib.MAX_WBITS if bare else zlib.MAX_WBITS | 32)
             try:
-                data = zlib.decompressobj(zlib.MAX_WBITS | 32).decompress(data, limits.BODY_BYTES)
+                data = every_frame(data, decoder, limits.BODY_BYTES)
             except zlib.error as error:
                 raise ValueError(f"its {encoding} data is damaged") from error
-        elif around.decompress:
-            data = around.decompress(data, encoding, limits.BODY_BYTES)
+        elif others:
+            data = others(data, encoding, limits.BODY_BYTES)
         else:
             raise ValueError(f"only the command reads the encoding {encoding[:20]}")
         if len(data) >= limits.BODY_BYTES:
             raise ValueError(f"it unpacks to more than {limits.BODY_BYTES // 10**6} MB")
-        return data
+    return data
+
+
+def every_frame(data: bytes, new_decoder: Callable[[], Any], most: int) -> bytes:
+    """Unpack up to `most` bytes. A server may pack each event of a stream on its own."""
+    whole = bytearray()
+    while data.strip(b"\0\r\n") and len(whole) < most:
+        decoder = new_decoder()
+        whole += decoder.decompress(data, most - len(whole))
+        data = decoder.unused_data
+    return bytes(whole)
 
 
 def exchange(

@@ -18,9 +18,10 @@ _SHELL = re.compile(
     | '(?P<single>[^']*)'
     | "(?P<double>(?:[^"\\]++|\\.)*+)"
     | \\(?P<escaped>.)
-    | (?P<plain>[^\s'"\\$<]+|[$<])""",
+    | (?P<plain>[^\s'"\\$<;&]+|[$<]|&(?!&))""",
     re.VERBOSE | re.DOTALL,
 )
+_NEXT_COMMAND = re.compile(r"(?:;|&&)[\s\\]*")
 _PYTHON = re.compile(r"""[][{}()]|'(?:[^'\\\n]++|\\.)*+'|"(?:[^"\\\n]++|\\.)*+"|['"]|\n(?=\{)""")
 _OBJECTS = re.compile(
     r"""'(?:[^'\\\n]++|\\.)*+'|"(?:[^"\\\n]++|\\.)*+"|<[\w.]+: ('[^'\n]*')>|<[^<>\n]*>"""
@@ -38,7 +39,9 @@ def curl_command(text: str, start: int, final: bool) -> tuple[Any, int]:
         if kind in ("gap", "here"):
             words.append("")
         words[-1] += "" if kind == "gap" else _unquoted(kind, piece[kind])
-    if not final and (text[at : at + 1] != "\n" or any(word[:2] == "<<" for word in words)):
+    if joint := _NEXT_COMMAND.match(text, at):
+        at = joint.end()
+    elif not final and (text[at : at + 1] != "\n" or any(word[:2] == "<<" for word in words)):
         raise EOFError
     url = next((word for word in words if word.startswith(("http://", "https://"))), "")
     for word in words:
@@ -87,6 +90,8 @@ def _data(node: ast.expr | None) -> Any:
             return {str(_data(key)): _data(value) for key, value in zip(keys, values, strict=True)}
         case ast.List(items) | ast.Tuple(items):
             return [_data(item) for item in items]
+        case ast.Call(args=[held] | [_, ast.Dict() as held], keywords=[]):
+            return _data(held)  # Such as `Decimal('1.5')` or `defaultdict(<class 'list'>, {...})`.
         case ast.Call(keywords=fields):
             return {str(field.arg): _data(field.value) for field in fields}
         case ast.Name("true" | "false" | "null" | "NOT_GIVEN" as name):

@@ -8,6 +8,7 @@ from typing import TextIO
 
 from cutline.diagnose.json_paths import opened
 from cutline.diagnose.logs import limits
+from cutline.diagnose.logs.record import UnreadableError
 from cutline.diagnose.logs.values import Broken, Located
 
 _CAMEL_CASE = {
@@ -16,7 +17,7 @@ _CAMEL_CASE = {
     "parentObservationId modelParameters providedModelName statusMessage modelId requestId".split()
 }
 _NOTHING = ("", "null", "NULL", "None", "\\N")
-_SUMS = ("total", "totals", "grand total", "sum")
+_SUMS = re.compile(r"(?i)((grand |sub)?totals?|sum):?")
 _HOLDS_TIMES = re.compile(r"(?i)time|date|_at$|^ts$|^created$")
 _HOLDS_NUMBERS = re.compile(rf"{_HOLDS_TIMES.pattern}|token|spend|cost|status|_ms$")
 _LONGEST_NUMBER = 30
@@ -28,10 +29,10 @@ _SERIAL_DAYS = (44_000, 60_000)
 def rows(file: TextIO, header_line: int, delimiter: str) -> Iterator[Located]:
     """Yield each row under the header, with the JSON in its cells parsed."""
     csv.field_size_limit(limits.VALUE_CHARACTERS)
-    lines = iter(lambda: file.readline(limits.VALUE_CHARACTERS), "")
-    reader = csv.reader(
-        islice(lines, header_line - 1, None), delimiter=delimiter, skipinitialspace=True
-    )
+    lines: Iterator[str] = iter(lambda: file.readline(limits.VALUE_CHARACTERS), "")
+    # Unless it is strict, a quote that is never closed takes all later rows into one cell.
+    lines = islice(lines, header_line - 1, None)
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
     header = next(reader)
     names = [_column_name(cell) for cell in header]
     while True:
@@ -42,16 +43,19 @@ def rows(file: TextIO, header_line: int, delimiter: str) -> Iterator[Located]:
             return
         except csv.Error as error:
             yield line, Broken(f"not valid CSV: {error}"), ""
-            return
-        filled = sum(map(bool, map(str.strip, cells)))
-        if not filled or cells == header or cells[0].strip().lower() in _SUMS:
             continue
-        if len(cells) == len(names) or (len(cells) > len(names) and not any(cells[len(names) :])):
+        filled = list(filter(None, map(str.strip, cells)))
+        if not filled or cells == header or _SUMS.fullmatch(filled[0]):
+            continue
+        if len(cells) < len(names) or any(cells[len(names) :]):
+            reason = f"this row has {len(cells)} cells, and the header has {len(names)}"
+            yield line, Broken(reason if len(filled) > 1 else ""), ""
+            continue
+        try:
             pairs = zip(names, cells, strict=False)
             yield line, {name: _cell(name, text, delimiter) for name, text in pairs}, ""
-        else:
-            reason = f"this row has {len(cells)} cells, and the header has {len(names)}"
-            yield line, Broken(reason if filled > 1 else ""), ""
+        except UnreadableError as error:
+            yield line, Broken(str(error)), ""
 
 
 def _column_name(cell: str) -> str:
@@ -69,15 +73,28 @@ def _cell(name: str, text: str, delimiter: str) -> object:
         return None
     if len(text) > _LONGEST_NUMBER or not _HOLDS_NUMBERS.search(name):
         return opened(text)
-    # Where commas mark decimals, semicolons part the cells.
-    thousands, point = (".", ",") if delimiter == ";" else (",", ".")
-    digits = text
-    if re.fullmatch(rf"[1-9]\d{{0,2}}([{thousands}\s']\d{{3}})+", text):
-        digits = re.sub(r"\D", "", text)
     try:
-        number = float(digits.replace(point, "."))
+        number = float(_digits(name, text, delimiter))
     except ValueError:
         return opened(text)
     if _HOLDS_TIMES.search(name) and _SERIAL_DAYS[0] < number < _SERIAL_DAYS[1]:
         return round((number - _SERIAL_1970) * 86_400, 3)
     return int(number) if number.is_integer() else number
+
+
+def _digits(name: str, text: str, delimiter: str) -> str:
+    """Write a number as `float` takes it, or return nothing to leave it as text."""
+    if text.isdecimal():
+        return text
+    if "cost" in name or "spend" in name:  # No one call costs thousands.
+        return text.strip("$ ").replace(",", ".")
+    if "E+" in text and _HOLDS_TIMES.search(name):  # A spreadsheet has dropped its last digits.
+        return ""
+    # Where commas mark decimals, semicolons part the cells.
+    point = "," if delimiter == ";" else "."
+    if grouped := re.fullmatch(r"[1-9]\d{0,2}([.,\s'])\d{3}(\1\d{3})*", text):
+        if grouped[1] != point or grouped[2]:
+            return re.sub(r"\D", "", text)
+        if "token" in name.lower():
+            raise UnreadableError(f'the count "{text}" is unclear; write it with digits alone')
+    return text.replace(point, ".")

@@ -1,10 +1,21 @@
 """What tracers have in common: spans inside spans, and their own accounts of a prompt."""
 
+from collections.abc import Iterator
 from typing import Any
 
-from cutline.diagnose.json_paths import Json, dig, first, list_at, object_at, opened
+from cutline.diagnose.json_paths import (
+    DEPTH,
+    Json,
+    dig,
+    first,
+    list_at,
+    looks_like_json,
+    object_at,
+    opened,
+)
 from cutline.diagnose.logs.bodies import is_body
-from cutline.diagnose.logs.record import Format, Surroundings
+from cutline.diagnose.logs.counts import translated
+from cutline.diagnose.logs.record import Format, Record, Surroundings, UnreadableError
 
 _SETTINGS = (
     *("tool_choice", "thinking", "reasoning", "reasoning_effort", "response_format", "text"),
@@ -12,6 +23,7 @@ _SETTINGS = (
     *("prompt_cache_key", "prompt_cache_retention", "prompt_cache_options", "tools", "system"),
 )
 _ROLES = {"human": "user", "ai": "assistant"}
+_CUT = "the tracer cut this prompt short, so only its usage is read"
 
 
 class Trace(Format):
@@ -20,23 +32,52 @@ class Trace(Format):
     def __init__(self, around: Surroundings) -> None:
         super().__init__(around)
         self._parents: dict[str, str] = {}
-        self._calls: list[str] = []
+        self._with_usage: set[str] = set()
+        self._without_usage: set[str] = set()
 
-    def note_span(self, key: str, parent: str, *, is_call: bool) -> None:
-        """Remember where a span is in its trace."""
-        if key and key != parent:
+    def span(self, key: str, parent: str, record: Record | None, prompt: Any) -> Record | None:
+        """Note where a span is in its trace, and return its record if that is a call.
+
+        `prompt` is the span's own account of what was sent.
+        """
+        if key != parent:
             self._parents[key] = parent
-            self._calls += [key] if is_call else []
+        if record is None or "embed" in record.model:
+            return None
+        has_usage = "usage" in record.reply
+        if not (has_usage or record.body or record.failed):
+            raise UnreadableError("this model's span has neither its prompt nor token counts")
+        if has_usage or not record.failed:
+            (self._with_usage if has_usage else self._without_usage).add(key)
+        if record.body is None and looks_like_json(opened(prompt)):
+            record.caveat = _CUT
+        record.key, record.traced = key, True
+        return record
 
     def totals(self) -> set[str]:
-        """Return every span that has a call somewhere inside it."""
-        outer: set[str] = set()
-        for key in self._calls:
-            parent = self._parents[key]
-            while parent and parent not in outer:
-                outer.add(parent)
-                parent = self._parents.get(parent, "")
-        return outer
+        """Return the spans that repeat a call. The innermost with usage counts, if one has any."""
+        repeats = {outer for key in self._with_usage for outer in self._around(key)}
+        counted = self._with_usage - repeats
+        for key in self._without_usage:
+            around = set(self._around(key))
+            repeats |= around if counted.isdisjoint(around) else {key}
+        return repeats
+
+    def _around(self, key: str) -> Iterator[str]:
+        for _ in range(DEPTH if key else 0):  # Redacted ids can make a loop.
+            if not (key := self._parents.get(key, "")):
+                return
+            yield key
+
+
+def traced_reply(response: Json, fields: Json, usage: Json) -> Json:
+    """Return the provider's own response if the tracer kept it, and else the tracer's account.
+
+    A tracer may keep the model's answer in the same place, and that can have a `usage` too.
+    """
+    if translated(object_at(response, "usage")):
+        return response
+    return fields | {"usage": usage} if usage.get("prompt_tokens") else fields
 
 
 def traced_body(prompt: Any, settings: Json, system: Any = None, tools: Any = None) -> Json | None:

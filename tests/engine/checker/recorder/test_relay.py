@@ -19,6 +19,7 @@ from websockets.sync.server import serve
 from cutline.checker.recorder.log_file import LogFile
 from cutline.checker.recorder.relay import relays
 from cutline.checker.recorder.upstreams import Upstream
+from tests.engine.diagnose.logs.samples import zstd
 from tests.stand_in import serving
 
 WAIT_S = 20
@@ -60,7 +61,9 @@ def relay(relay_to, provider):
     return relay_to(provider.url)
 
 
-@pytest.mark.parametrize(("name", "compress"), [("gzip", gzip.compress), ("br", brotli.compress)])
+@pytest.mark.parametrize(
+    ("name", "compress"), [("gzip", gzip.compress), ("br", brotli.compress), ("zstd", zstd)]
+)
 def test_bytes_and_headers_pass_unchanged_and_the_log_has_the_text(provider, relay, name, compress):
     asked, answered = compress(BODY), compress(b'{"usage": {}}')
     provider.answer = lambda one: one.reply(answered, Content_Encoding=name, Set_Cookie="a=b")

@@ -19,6 +19,12 @@ def lines(values):
     return "".join(f"{json.dumps(value)}\n" for value in values).encode()
 
 
+def zstd(data):
+    """Return one Zstandard frame that holds one raw block (RFC 8878, section 3.1.1)."""
+    header = b"\x28\xb5\x2f\xfd\xa0" + len(data).to_bytes(4, "little")
+    return header + (len(data) << 3 | 1).to_bytes(3, "little") + data
+
+
 def iso(turn, later_s=0):
     return datetime.fromtimestamp(START_S + 30 * turn + later_s, UTC).isoformat()
 

@@ -118,11 +118,31 @@ def test_rows_of_csv(delimiter, title):
         'Time,Input Tokens,Cache Read Tokens\n2027-01-02 09:00,"3,000",2000.0\nTotal,3000,2000',
         "time;input_tokens;cache_read_tokens\n02.01.2027 09:00;3.000;2 000",
         "time\tprompt_tokens\tcached_tokens\n46389.375\t5E+03\t2000",
+        "time,model,prompt_tokens,cached_tokens\n2027-01-02 09:00,m,5000,2000\n,Total:,5000,2000",
     ],
 )
 def test_counts_and_times_as_a_spreadsheet_writes_them(rows):
     (row,) = check(rows.encode()).rows
     assert (row.time_s, row.usage.read, row.usage.uncached) == (s.START_S, 2000, 3000)
+
+
+@pytest.mark.parametrize(("mark", "cost"), [(";", "1.234"), ("\t", "1,234"), (",", "$1.234")])
+def test_a_cost_in_a_spreadsheet_has_no_thousands(mark, cost):
+    rows = f"model|prompt_tokens|cost\ngpt-4.1|3000|{cost}".replace("|", mark)
+    assert check(rows.encode()).to_json()["totals"]["cost_usd"] == 1.234
+
+
+@pytest.mark.parametrize(
+    ("row", "reason"),
+    [
+        ("1798880400,3.000,20", '"3.000" is unclear'),
+        ("1.79888E+12,3000,20", '"1.79888E+12" is unclear'),
+        ('1798880400,3000,"20\n1798880401,3000,20', "not valid CSV"),
+    ],
+)
+def test_an_unclear_row_is_listed_and_not_guessed(row, reason):
+    rows = f"time,prompt_tokens,completion_tokens\n1798880000,9,9\n{row}"
+    assert any(one.line == 3 and reason in one.reason for one in check(rows.encode()).problems)
 
 
 @pytest.mark.parametrize(
@@ -185,7 +205,19 @@ def aws_stream(values):
 
 @pytest.mark.parametrize(
     ("encoding", "pack"),
-    [("gzip", gzip.compress), ("deflate", zlib.compress), ("br", brotli.compress), ("br", bytes)],
+    [
+        ("gzip", gzip.compress),
+        ("gzip", lambda data: b"".join(map(gzip.compress, data.splitlines(keepends=True)))),
+        ("gzip", lambda data: b": KEEP ALIVE\n\n" + data),
+        ("deflate", zlib.compress),
+        ("deflate", lambda data: zlib.compress(data, wbits=-15)),
+        ("br", brotli.compress),
+        ("br", bytes),
+        ("zstd", s.zstd),
+        ("zstd", lambda data: b"".join(map(s.zstd, data.splitlines(keepends=True)))),
+        ("zstd", lambda data: s.zstd(data) + s.zstd(b"cut off")[:-3]),
+        ("gzip, br", lambda data: brotli.compress(gzip.compress(data))),
+    ],
 )
 def test_compressed_streams_in_a_har_file(encoding, pack):
     entries = [packed(n, pack(s.stream(s.events(n)).encode()), encoding) for n in TURNS]
@@ -197,7 +229,9 @@ def test_bedrocks_binary_streams_in_a_har_file():
     assert_read_right(check({"log": {"entries": entries}}), "HAR", "timestamp")
 
 
-@pytest.mark.parametrize(("encoding", "pack"), [("gzip", gzip.compress), ("br", brotli.compress)])
+@pytest.mark.parametrize(
+    ("encoding", "pack"), [("gzip", gzip.compress), ("br", brotli.compress), ("zstd", s.zstd)]
+)
 def test_a_body_that_unpacks_past_the_limit_is_listed(monkeypatch, encoding, pack):
     monkeypatch.setattr(limits, "BODY_BYTES", 1000)
     (problem,) = check(packed(0, pack(bytes(100_000)), encoding)).problems
@@ -239,6 +273,47 @@ def test_a_call_that_a_framework_and_its_sdk_both_trace_counts_once(outer_first)
     assert_read_right(check(spans), "OpenTelemetry trace", "timestamp")
 
 
+@pytest.mark.parametrize("outer_has_usage", [True, False])
+def test_a_call_counts_once_though_its_innermost_span_has_no_usage(outer_has_usage):
+    inner = {name: one for name, one in s.genai(0).items() if "usage" not in name}
+    outer = s.genai(0) if outer_has_usage else inner
+    spans = [s.console_span(inner, 0, "sdk", "chain"), s.console_span(outer, 0, "chain")]
+    totals = check(spans).totals
+    assert (totals.requests, totals.estimated) == (1, not outer_has_usage)
+
+
+@pytest.mark.parametrize("answer", [{"usage": None}, {"usage": "Twice a day"}, {"usage": {"a": 1}}])
+def test_an_answer_with_a_usage_of_its_own_is_not_the_calls_usage(answer):
+    generations = [s.generation(n) | {"output": answer} for n in TURNS]
+    assert_read_right(check(generations), "Langfuse export", "timestamp")
+    kept = {"output.value": json.dumps(answer)}
+    spans = [s.console_span(s.openinference(n) | kept, n) for n in TURNS]
+    assert_read_right(check(spans), "OpenTelemetry trace", "timestamp")
+
+
+def test_a_traced_embedding_is_no_call():
+    embedding = s.generation(0) | {"id": "e", "model": "text-embedding-3-small", "input": "Hi"}
+    assert_read_right(check([embedding, *each(s.generation)]), "Langfuse export", "timestamp")
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        [s.generation(0), s.generation(1) | {"input": "Hi", "usageDetails": {}}],
+        [s.ai_message(0), s.ai_message(1) | {"usage_metadata": None}],
+    ],
+)
+def test_a_call_with_neither_prompt_nor_usage_is_not_passed_over(values):
+    assert check(values).to_json()["verdict"] == "unknown"
+
+
+def test_langchains_own_counts_are_used_where_only_they_have_the_cache():
+    messages = each(s.ai_message)
+    for turn, message in enumerate(messages):
+        message["response_metadata"]["token_usage"] = {"prompt_tokens": s.total(turn)}
+    assert_read_right(check(messages), "LangChain messages", "unexplained")
+
+
 def test_a_trace_that_drops_markers_is_not_blamed_for_it():
     spans = [s.console_span(s.genai(turn), turn) for turn in (0, 1)]
     assert not check(spans).findings
@@ -249,6 +324,8 @@ def test_a_trace_that_drops_markers_is_not_blamed_for_it():
     [
         (s.otlp(s.genai(0) | {"gen_ai.system_instructions": ""}, 0), "only a part of this prompt"),
         (s.otlp(s.genai(0) | {"gen_ai.input.messages": '[{"role'}, 0), "cut this prompt short"),
+        (s.generation(0) | {"input": '[{"role'}, "cut this prompt short"),
+        (s.invocation(0) | {"input": {"inputBodyS3Path": "s3://b/k"}}, "delivered to S3"),
         (s.payload(0) | {"messages": [{"content": "a (litellm_truncated"}]}, "LiteLLM shortened"),
     ],
 )

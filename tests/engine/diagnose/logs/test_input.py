@@ -78,6 +78,9 @@ FORMS = {
         f"Request options: { ({'url': '/v1/messages', 'json_data': b}) }" for b in BODIES
     ),
     "curl": "\n".join(f"{CURL}-d {shlex.quote(line)}" for line in LINES),
+    "curl && curl": " && ".join(f"{CURL}-d {shlex.quote(line)}" for line in LINES),
+    "curl; curl": ";\n".join(f"{CURL}-d {shlex.quote(line)}" for line in LINES),
+    "dicts in wrappers": "\n".join(f"{{'request': OrderedDict({body})}}" for body in BODIES),
     "curl from a browser": "\n".join(f"{CURL}--data-raw {ansi_c(line)}" for line in LINES),
     "curl in double quotes": "\n".join(f"{CURL}--data={double_quoted(line)}" for line in LINES),
     "curl with a here-document": "\n".join(

@@ -28,6 +28,8 @@ class Reader(Format):
         add_body(record, sent.get("inputBodyJson"))
         if record.body:
             record.body = record.body | {"modelId": model}
+        elif sent.get("inputBodyS3Path"):
+            record.caveat = "this request was delivered to S3 apart, so only its usage is read"
         record.failed |= bool(value.get("errorCode"))
         record.key = name_in(value, ("requestId",))
         record.label = name_in(object_at(value, "requestMetadata"), ("pipeline", "label"))

@@ -4,7 +4,7 @@ from cutline.diagnose.json_paths import Json, first, list_at, name_in, object_at
 from cutline.diagnose.logs import times
 from cutline.diagnose.logs.counts import translated
 from cutline.diagnose.logs.record import OTHER, Parts, Reading, Record
-from cutline.diagnose.logs.traces import Trace, traced_body
+from cutline.diagnose.logs.traces import Trace, traced_body, traced_reply
 
 
 class Reader(Trace):
@@ -21,30 +21,25 @@ class Reader(Trace):
             return OTHER
         record = _generation(value) if value["type"] == "GENERATION" else None
         parent = name_in(value, ("parentObservationId", "parent_observation_id"))
-        has_usage = record is not None and "usage" in record.reply
-        self.note_span(name_in(value, ("id",)), parent, is_call=has_usage)
-        return record
+        return self.span(name_in(value, ("id",)), parent, record, value.get("input"))
 
 
-def _generation(value: Json) -> Record | None:
+def _generation(value: Json) -> Record:
     counts = object_at(value, "usageDetails") or object_at(value, "usage_details")
     # Langfuse takes cached tokens out of `input`. Its older versions left them in.
     usage = translated(counts or object_at(value, "usage"), cache_apart=True)
     response = object_at(value, "output")
-    reply = response if "usage" in response else {"usage": usage} if usage else {}
+    reply = traced_reply(response, {}, usage)
     settings = object_at(value, "modelParameters") or object_at(value, "model_parameters")
     attributes = object_at(value, "metadata", "attributes")
     tools = attributes.get("gen_ai.tool.definitions") or opened(response.get("tools"))
     system = attributes.get("gen_ai.system_instructions")
     body = traced_body(value.get("input"), settings, system, tools)
-    failed = value.get("level") == "ERROR" and not usage.get("prompt_tokens")
-    if not (usage.get("prompt_tokens") or "usage" in response or body or failed):
-        return None
+    failed = value.get("level") == "ERROR" and "usage" not in reply
     record = Record(body, reply, first(value, ("startTime", "start_time")), failed=failed)
     record.model = name_in(value, ("model", "providedModelName", "provided_model_name"))
     begun = first(value, ("completionStartTime", "completion_start_time", "endTime", "end_time"))
     record.latency_s = times.between_s(record.time, begun)
     record.label = name_in(value, ("promptName", "prompt_name", "traceName", "trace_name"))
     record.session = name_in(value, ("sessionId", "session_id"))
-    record.key, record.traced = name_in(value, ("id",)), True
     return record

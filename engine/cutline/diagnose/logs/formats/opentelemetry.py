@@ -9,14 +9,15 @@ from cutline.diagnose.json_paths import Json, dig, first, list_at, name_in, obje
 from cutline.diagnose.logs import times
 from cutline.diagnose.logs.bodies import is_body
 from cutline.diagnose.logs.counts import translated
-from cutline.diagnose.logs.record import OTHER, Parts, Reading, Record, UnreadableError
-from cutline.diagnose.logs.traces import Trace, traced_body, unflattened
+from cutline.diagnose.logs.record import OTHER, Parts, Reading, Record
+from cutline.diagnose.logs.traces import Trace, traced_body, traced_reply, unflattened
 
 _OPERATION = ("openinference.span.kind", "gen_ai.operation.name", "llm.request.type")
 _CALLS = ("", "LLM", "chat", "text_completion", "generate_content", "completion", "responses")
 _COUNTS = ("gen_ai.usage.", "llm.token_count.", "llm.usage.", "ai.usage.")
 _MODEL = ("gen_ai.request.model", "llm.request.model_name", "llm.model_name", "ai.model.id")
 _PROVIDER = ("gen_ai.provider.name", "llm.provider", "gen_ai.system", "llm.system")
+_MESSAGES = ("gen_ai.input.messages", "ai.prompt.messages")
 _REPLY = {
     "id": ("gen_ai.response.id",),
     "model": ("gen_ai.response.model", "llm.response.model_name", "llm.model_name"),
@@ -42,10 +43,7 @@ class Reader(Trace):
         if not (key or record):
             return OTHER
         parent = name_in(value, ("parentSpanId", "parent_id", "parent_span_id", "parentId"))
-        self.note_span(key, parent, is_call=record is not None and "usage" in record.reply)
-        if record:
-            record.key = key
-        return record
+        return self.span(key, parent, record, first(attributes, _MESSAGES))
 
 
 def _attributes(attributes: Any) -> Json:
@@ -72,12 +70,10 @@ def _call(span: Json, attributes: Json) -> Record | None:
     reply, body = _reply(attributes), _body(attributes)
     status = first(object_at(span, "status"), ("code", "status_code"))
     failed = status in (2, "STATUS_CODE_ERROR", "ERROR")
-    if not ("usage" in reply or body or (failed and model)):
-        if model and first(attributes, _OPERATION):
-            raise UnreadableError("this model's span has neither its prompt nor token counts")
+    if not ("usage" in reply or body or (model and (failed or first(attributes, _OPERATION)))):
         return None
     start = first(span, ("startTimeUnixNano", "start_time", "startTime", "timestamp"))
-    record = Record(body, reply, start, model=model, traced=True)
+    record = Record(body, reply, start, model=model)
     record.failed = failed and not dig(reply, "usage", "completion_tokens")
     record.provider = name_in(attributes, _PROVIDER).lower()
     if host := name_in(attributes, ("server.address",)):
@@ -87,15 +83,10 @@ def _call(span: Json, attributes: Json) -> Record | None:
     record.latency_s = wait_s if isinstance(wait_s, float) else times.between_s(start, end)
     record.label = name_in(attributes, ("gen_ai.agent.name", "ai.telemetry.functionId"))
     record.session = name_in(attributes, ("gen_ai.conversation.id", "session.id"))
-    if body is None and first(attributes, ("gen_ai.input.messages", "ai.prompt.messages")):
-        record.caveat = "the tracer cut this prompt short, so only its usage is read"
     return record
 
 
 def _reply(attributes: Json) -> Json:
-    response = object_at(attributes, "output.value")  # OpenInference keeps the provider's own.
-    if object_at(response, "usage"):
-        return response
     counts = {
         name.removeprefix(prefix): count
         for prefix in _COUNTS
@@ -103,7 +94,7 @@ def _reply(attributes: Json) -> Json:
         if name.startswith(prefix)
     }
     reply = {name: found for name, homes in _REPLY.items() if (found := first(attributes, homes))}
-    return reply | {"usage": usage} if (usage := translated(counts)) else reply
+    return traced_reply(object_at(attributes, "output.value"), reply, translated(counts))
 
 
 def _body(attributes: Json) -> Json | None:
@@ -111,7 +102,7 @@ def _body(attributes: Json) -> Json | None:
     if "model" in sent and is_body(sent):
         return sent
     messages = (
-        first(attributes, ("gen_ai.input.messages", "ai.prompt.messages"))
+        first(attributes, _MESSAGES)
         or [_openinference(one) for one in unflattened(attributes, "llm.input_messages.")]
         or [_openllmetry(one) for one in unflattened(attributes, "gen_ai.prompt.")]
     )
