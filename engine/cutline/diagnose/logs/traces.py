@@ -14,7 +14,6 @@ from cutline.diagnose.json_paths import (
     opened,
 )
 from cutline.diagnose.logs.bodies import is_body
-from cutline.diagnose.logs.counts import translated
 from cutline.diagnose.logs.record import Format, Record, Surroundings, UnreadableError
 
 _SETTINGS = (
@@ -70,14 +69,9 @@ class Trace(Format):
             yield key
 
 
-def traced_reply(response: Json, fields: Json, usage: Json) -> Json:
-    """Return the provider's own response if the tracer kept it, and else the tracer's account.
-
-    A tracer may keep the model's answer in the same place, and that can have a `usage` too.
-    """
-    if translated(object_at(response, "usage")):
-        return response
-    return fields | {"usage": usage} if usage.get("prompt_tokens") else fields
+def is_a_response(output: Json) -> bool:
+    """Tell a provider's response from a model's answer, which may have a `usage` of its own."""
+    return "token" in " ".join(object_at(output, "usage")).lower()
 
 
 def traced_body(prompt: Any, settings: Json, system: Any = None, tools: Any = None) -> Json | None:

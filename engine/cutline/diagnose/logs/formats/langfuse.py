@@ -4,7 +4,7 @@ from cutline.diagnose.json_paths import Json, first, list_at, name_in, object_at
 from cutline.diagnose.logs import times
 from cutline.diagnose.logs.counts import translated
 from cutline.diagnose.logs.record import OTHER, Parts, Reading, Record
-from cutline.diagnose.logs.traces import Trace, traced_body, traced_reply
+from cutline.diagnose.logs.traces import Trace, is_a_response, traced_body
 
 
 class Reader(Trace):
@@ -29,13 +29,14 @@ def _generation(value: Json) -> Record:
     # Langfuse takes cached tokens out of `input`. Its older versions left them in.
     usage = translated(counts or object_at(value, "usage"), cache_apart=True)
     response = object_at(value, "output")
-    reply = traced_reply(response, {}, usage)
+    counted = {"usage": usage} if usage.get("prompt_tokens") else {}
+    reply = response if is_a_response(response) else counted
     settings = object_at(value, "modelParameters") or object_at(value, "model_parameters")
     attributes = object_at(value, "metadata", "attributes")
     tools = attributes.get("gen_ai.tool.definitions") or opened(response.get("tools"))
     system = attributes.get("gen_ai.system_instructions")
     body = traced_body(value.get("input"), settings, system, tools)
-    failed = value.get("level") == "ERROR" and "usage" not in reply
+    failed = value.get("level") == "ERROR" and not counted
     record = Record(body, reply, first(value, ("startTime", "start_time")), failed=failed)
     record.model = name_in(value, ("model", "providedModelName", "provided_model_name"))
     begun = first(value, ("completionStartTime", "completion_start_time", "endTime", "end_time"))

@@ -10,7 +10,7 @@ from cutline.diagnose.logs import times
 from cutline.diagnose.logs.bodies import is_body
 from cutline.diagnose.logs.counts import translated
 from cutline.diagnose.logs.record import OTHER, Parts, Reading, Record
-from cutline.diagnose.logs.traces import Trace, traced_body, traced_reply, unflattened
+from cutline.diagnose.logs.traces import Trace, is_a_response, traced_body, unflattened
 
 _OPERATION = ("openinference.span.kind", "gen_ai.operation.name", "llm.request.type")
 _CALLS = ("", "LLM", "chat", "text_completion", "generate_content", "completion", "responses")
@@ -87,6 +87,9 @@ def _call(span: Json, attributes: Json) -> Record | None:
 
 
 def _reply(attributes: Json) -> Json:
+    response = object_at(attributes, "output.value")  # OpenInference keeps the provider's own.
+    if is_a_response(response):
+        return response
     counts = {
         name.removeprefix(prefix): count
         for prefix in _COUNTS
@@ -94,7 +97,7 @@ def _reply(attributes: Json) -> Json:
         if name.startswith(prefix)
     }
     reply = {name: found for name, homes in _REPLY.items() if (found := first(attributes, homes))}
-    return traced_reply(object_at(attributes, "output.value"), reply, translated(counts))
+    return reply | {"usage": usage} if (usage := translated(counts)) else reply
 
 
 def _body(attributes: Json) -> Json | None:
