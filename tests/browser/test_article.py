@@ -51,6 +51,9 @@ def test_sends_then_the_timestamp_and_its_replay_need_no_python(visit):
     press(page, "Send", "Send", "Timestamp", "Send", "Replay 6 turns with these settings")
 
     expect(page.locator("#simulator .readouts")).to_contain_text("125%")
+    # That is half of the guess below, which still has the other half to ask.
+    expect(page.locator("#stamp-first-question")).to_contain_text("either first or last")
+    expect(page.locator("#two-orders .answer").last).to_be_hidden()
 
 
 def test_a_guess_hides_its_answer_and_then_plays_it_turn_by_turn(visit):
@@ -62,9 +65,10 @@ def test_a_guess_hides_its_answer_and_then_plays_it_turn_by_turn(visit):
     expect(bars.first).to_be_hidden()
     expect(figure.locator(".say")).to_be_hidden()
 
-    page.get_by_role("button", name="About 100%").click()
+    page.get_by_role("button", name="Neither").click()
 
-    expect(page.get_by_text("Even more.")).to_be_visible()
+    expect(page.get_by_text("One does.")).to_be_visible()
+    expect(page.locator(".guess .quiet").first).to_be_hidden()
     expect(bars).to_have_count(4)
     expect(bars).to_have_count(12)
     expect(answers).to_have_text(["125%", "32%"])

@@ -49,5 +49,5 @@ def test_pictures_and_links_lead_somewhere(small):
 def test_a_guess_at_a_figures_opening_state_does_not_repeat_its_picture(dist):
     plain = (dist / "article.md").read_text(encoding="utf-8")
 
-    assert "What does the conversation cost?" in plain
+    assert "Which way costs more than having no cache at all?" in plain
     assert plain.count("125% against 32%") == 1
