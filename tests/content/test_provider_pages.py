@@ -93,7 +93,7 @@ def test_the_requests_fit_the_sdk_and_the_checker_finds_them_healthy(run, page):
     ("page", "marker"),
     [
         ("anthropic", '"cache_control": MARKER,'),
-        ("openai", '"prompt_cache_breakpoint": {"mode": "explicit"},'),
+        ("openai", '"prompt_cache_breakpoint": MARKER,'),
         ("bedrock", ", POINT"),
     ],
 )
@@ -102,6 +102,15 @@ def test_without_its_first_marker_the_same_code_misses(run, page, marker):
     more_traffic(names)
 
     assert check(log).to_json()["verdict"] == "misses"
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_no_line_of_code_has_to_wrap_on_a_common_phone(page):
+    blocks = [
+        b for kind in ("python", "sh") for b in examples(f"content/pages/providers/{page}.md", kind)
+    ]
+
+    assert [line for block in blocks for line in block.splitlines() if len(line) > 49] == []
 
 
 @pytest.mark.parametrize("page", PAGES)
