@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from html import unescape
 from typing import Any
 from xml.etree.ElementTree import Element
@@ -48,11 +48,12 @@ class Prose:
         slot: Callable[[str, str], str],
     ) -> str:
         """Write part of the tree, with `link(address)` and `slot(kind, name)` filled in."""
-        copies = [deepcopy(element) for element in elements]
+        copies, stash = [deepcopy(element) for element in elements], self.parser.htmlStash
+        parsed = stash.html_counter
         for element in (inner for copy in copies for inner in copy.iter()):
             if kind := element.get("data-slot"):
                 filled = slot(kind, element.attrib["data-name"])
-                element.text = self.parser.htmlStash.store(filled or "<!---->")
+                element.text = stash.store(filled or "<!---->")
                 element.attrib = {}
             for attribute in {"href", "src"} & element.attrib.keys():
                 with self.document.at(address := element.attrib[attribute]):
@@ -63,13 +64,26 @@ class Prose:
         html = "".join(map(self.parser.serializer, copies))
         for step in self.parser.postprocessors:
             html = step.run(html)
+        stash.html_counter, stash.rawHtmlBlocks[parsed:] = parsed, []  # The next build reuses it.
         return html
 
 
+_last_parsed: dict[str, tuple[object, Prose]] = {}
+"""Each page by its path, after all that it was made from. While serving, an edit changes one."""
+
+
 def parse_pages(content: Content, quotes: Quotes) -> list[Prose]:
-    """Parse the article and every other page."""
-    embeds = {*content.figures, *content.scenarios}
-    return [_parse(Scope(content, quotes, document, embeds)) for document in content.documents]
+    """Parse the article and every other page, but for those that would come out as before."""
+    embeds, proses = {*content.figures, *content.scenarios}, []
+    for document in content.documents:
+        inputs = document, replace(content, documents=[]), embeds.copy()
+        before, prose = _last_parsed.get(document.path, (None, None))
+        if prose is None or inputs != before:
+            prose = _parse(Scope(content, quotes, document, embeds))
+            _last_parsed[document.path] = inputs, prose
+        embeds.update(prose.placed.tables)
+        proses.append(prose)
+    return proses
 
 
 def _parse(scope: Scope) -> Prose:
@@ -161,13 +175,16 @@ def _text(element: Element, md: Markdown) -> str:
 
 
 class _CodeBlock(HtmlFormatter):  # type: ignore[type-arg]  # Generic only in its stubs.
-    """Names a block's language, and lets it take focus so that a keyboard can scroll it."""
+    """Names a block's language, and gives each line its indent, so that it wraps under itself."""
 
     def __init__(self, lang_str: str, **options: Any) -> None:
         super().__init__(**options)
         self._language = re.sub(r"[^\w#+.-]", "", lang_str)
 
     def wrap(self, source: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:
-        yield 0, f'<pre tabindex="0"><code class="{self._language}">'
-        yield from source
+        yield 0, f'<pre><code class="{self._language}">'
+        for is_line, html in source:
+            code = re.sub(r"<[^>]*>", "", html)
+            indent = len(code) - len(code.lstrip(" "))
+            yield is_line, f'<span style="--indent:{indent}ch">{html}</span>'
         yield 0, "</code></pre>"

@@ -6,6 +6,7 @@ import os
 import subprocess
 import sys
 from collections.abc import Mapping
+from functools import cache
 from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -28,8 +29,9 @@ def _engine_files() -> list[Path]:
     return [path for path in ENGINE.rglob("*.py") if not path.is_relative_to(ENGINE / "checker")]
 
 
+@cache
 def engine_digest() -> str:
-    """Identify the source that runs in the browser."""
+    """Identify the source that runs in the browser. A process imports it only once."""
     return files_digest(_engine_files())
 
 

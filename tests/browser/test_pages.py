@@ -44,11 +44,11 @@ def test_the_contents_stay_beside_wide_figures_and_tables(visit):
         assert wide["width"] > 800
 
 
-def test_no_page_or_table_is_wider_than_a_small_phone(visit, site, content):
+def test_no_page_table_or_code_is_wider_than_a_small_phone(visit, site, content):
     page = visit(python=False, viewport=SMALL_PHONE)
     for document in content.documents:
         page.goto(site + document.path)
-        spilling = page.locator("html, .table tbody td").evaluate_all(
+        spilling = page.locator("html, .table tbody td, .code pre").evaluate_all(
             "all => all.filter(e => e.scrollWidth > e.clientWidth + 1).map(e => e.textContent)"
         )
         assert spilling == [], document.path
