@@ -5,6 +5,8 @@ import re
 
 import pytest
 
+from site_builder.render import prose
+
 BASE = "https://example.org/blog/caching/"
 
 
@@ -135,3 +137,27 @@ def test_links_in_a_folded_tables_headings_stay_on_show(small):
     small.build()
 
     assert '<table class="cards linked-head">' in small.page()
+
+
+def test_a_rebuild_parses_only_the_page_that_changed_unless_the_settings_did(small, monkeypatch):
+    small.add_page("lab", "{{ simulator.total }}\n\n{{ figure attention }}\n\n{{ rules }}")
+    small.build()
+    first, parsed, parse = small.page("lab/index.html"), [], prose._parse
+    monkeypatch.setattr(prose, "_parse", lambda s: parsed.append(s.document.path) or parse(s))
+
+    small.add_chapter("More.")
+    small.build()
+    assert (parsed, small.page("lab/index.html")) == ([""], first)
+
+    small.edit("figures.toml", "system = 400", "system = 500")
+    small.build()
+    assert 'simulator.total">4,477<' in small.page("lab/index.html")
+
+
+def test_a_result_beside_its_small_figure_is_set_as_one(small):
+    small.add_chapter("{{ figure attention }}\n\n{{ result last-word }}")
+
+    small.build()
+
+    card = r'<figure id="last-word" class="figure small".*?<figcaption><span>The last word is'
+    assert re.search(card, small.page(), re.DOTALL)
