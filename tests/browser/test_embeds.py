@@ -13,6 +13,9 @@ from tests.scenario_table import ROWS
 BLOCK_STORAGE = """for (const name of ["localStorage", "sessionStorage"])
   Object.defineProperty(window, name, { get() { throw new DOMException("", "SecurityError") } })"""
 HEIGHT = "Math.ceil(document.documentElement.getBoundingClientRect().height)"
+SAYS_MORE = (
+    "() => getComputedStyle(document.querySelector('.full'), '::after').visibility === 'visible'"
+)
 OWN_STATE = (
     f"embed/simulator/#simulator/{write_link(['cache', 'cache', 'timestamp', *['send'] * 4])}"
 )
@@ -57,6 +60,7 @@ def test_the_dialogs_snippets_work_on_another_site(visit, blog):
     inside.get_by_text("Open the full figure").click()
     height = inside.locator("html").evaluate(f"() => {HEIGHT}")
     expect(post.locator("iframe")).to_have_css("height", f"{height}px")
+    post.frames[1].wait_for_function(f"() => !({SAYS_MORE})()")
 
 
 def test_a_tables_markdown_is_the_dated_table_under_a_link_to_it(visit):
@@ -113,10 +117,11 @@ def test_every_small_embed_is_at_most_480_pixels_tall_in_a_blog_column(
 
 
 def test_a_scenario_opens_in_brief_and_reset_returns_to_it(visit):
-    page = visit("embed/timestamp-on-top/")
+    page = visit("embed/timestamp-on-top/", viewport={"width": 650, "height": 480})
     expect(page.get_by_role("button", name="Send")).to_be_hidden()
 
     page.get_by_text("Open the full figure").click()
+    page.wait_for_function(SAYS_MORE)
     press(page, "Send")
     assert stats(page)["turn"] == "7"
     press(page, "Reset")
