@@ -56,7 +56,7 @@ class BreakEven(SmallFigure):
         """Say whether the bet has paid yet."""
         uses, bars = int(state["uses"]), self._running(state["lifetime"])
         won = next((n for n, bar in enumerate(bars[:uses], 1) if bar.total < bar.no_cache), None)
-        verdict = f"It has been ahead since use {won}." if won else "It has not paid off yet."
+        verdict = f"The bet paid off on use {won}." if won else "The bet has not paid off yet."
         lead = (
             "One write costs" if uses == 1 else f"A write and {spell.count(uses - 1, 'read')} cost"
         )

@@ -74,7 +74,7 @@ class Latency(SmallFigure):
             )
             for row in self.rows
         ]
-        title = text(0, 14, "The wait on a hit (solid), out of the wait on a miss")
+        title = text(0, 14, "The wait on a hit (solid), against a miss", kind="strong")
         drawing = join(title, shifted(labelled_bars(bars, pitch=_PITCH), y=_TOP))
         note = " ".join(f"{row.by}: {row.about}" for row in self._sources())
         return Summary((), drawing, _TOP + _PITCH * len(bars) - 8, {}, note)

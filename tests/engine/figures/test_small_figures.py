@@ -62,9 +62,9 @@ def test_two_orders_plays_turn_by_turn_to_125_and_32_percent(bridge, values):
     ("trail", "cost", "verdict"),
     [
         ("uses:1", "1.25", "not paid off yet"),
-        ("uses:2", "1.35", "since use 2"),
+        ("uses:2", "1.35", "paid off on use 2"),
         ("lifetime:long uses:2", "2.1", "not paid off yet"),
-        ("lifetime:long uses:5", "2.4", "since use 3"),
+        ("lifetime:long uses:5", "2.4", "paid off on use 3"),
     ],
 )
 def test_a_write_pays_off_on_the_second_use_and_a_long_one_on_the_third(
