@@ -133,3 +133,7 @@ def test_a_publishers_words_stay_text(content, catalog):
 def test_settings_that_cannot_make_the_point_are_refused(content, catalog, change, message):
     with pytest.raises(ValueError, match=message):
         Attention(content.engine_data["figures"]["attention"] | change, catalog)
+
+
+def test_the_work_view_says_what_a_cell_is_wherever_it_is_drawn(bridge):
+    assert "A cell is a token" in bridge.player("attention").frame(["view:work"])["html"]

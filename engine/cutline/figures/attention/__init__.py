@@ -22,7 +22,7 @@ _KEYS = {
     "work": {"read": "reused", "write": "computed", "uncached": "computed, not kept"},
 }
 _CHANGES_NOTE = "Bars: a word’s numbers. Lines: where the change spreads."
-_WORK_NOTE = "A cell is a token. Each row is one pass, which adds a token to the reply."
+_WORK_NOTE = "A cell is a token. Each row adds one to the reply."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -169,7 +169,7 @@ class Attention(Figure[State]):
         back = button("Show what changed", "view:changes") if state.view == "work" else None
         return join(
             h("div", self._word_buttons(state), layers, picture, class_="stack"),
-            h("p", keys, h("span", _CHANGES_NOTE) if layers else None, class_="legend"),
+            h("p", keys, h("span", summary.note), class_="legend"),
             h(
                 "div",
                 sentence(self.say(state)),
