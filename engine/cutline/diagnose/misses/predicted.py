@@ -140,7 +140,9 @@ def prompt_edited(pair: Comparison) -> Miss | None:
         return None
     found = pair.difference
     cause = found.cause
-    if link.relation is AHEAD and cause in _OF_HISTORY:
+    if link.trimmed:
+        cause = Cause.HISTORY_TRIMMED
+    elif link.relation is AHEAD and cause in _OF_HISTORY:
         cause = Cause.CONTENT_EDITED
     detail = ""
     if link.guessed:

@@ -141,19 +141,30 @@ def sides(old: str, new: str, offset: int | None = None) -> tuple[Side, Side]:
     """Cut out the first difference, widened to whole words, with a little on either side."""
     start = common_start(old, new) if offset is None else offset
     tail = common_end(old, new, start)
+    ends = len(old) - tail, len(new) - tail
+    if ends[0] - start > _LONGEST_SHOWN or ends[1] - start > _LONGEST_SHOWN:
+        ends = _ends_in_line(old, new, start) or ends
+    old_end, new_end = ends
     if not (old[start : start + 1].isspace() or new[start : start + 1].isspace()):
         if word := _WORD.match(old[:start][: -_TRAIL - 1 : -1]):
             start -= word.end()
-        end = len(old) - tail
-        if word := _WORD.match(old, end, end + _TRAIL):
-            tail -= word.end() - end
+        if word := _WORD.match(old, old_end, old_end + _TRAIL):
+            old_end, new_end = word.end(), new_end + len(word[0])
     lead = "…" + old[start - _LEAD : start] if start > _LEAD else old[:start]
-    return _side(old, lead, start, tail), _side(new, lead, start, tail)
+    return _side(old, lead, start, old_end), _side(new, lead, start, new_end)
 
 
-def _side(text: str, lead: str, start: int, tail: int) -> Side:
-    end = len(text) - tail
+def _ends_in_line(old: str, new: str, start: int) -> tuple[int, int] | None:
+    """Return where a change ends if the next line begins alike, whatever differs further on."""
+    one, other = old.find("\n", start), new.find("\n", start)
+    if min(one, other) < 0 or old[one : one + _TRAIL] != new[other : other + _TRAIL]:
+        return None
+    tail = common_end(old[:one], new[:other], start)
+    return one - tail, other - tail
+
+
+def _side(text: str, lead: str, start: int, end: int) -> Side:
     if end - start > _LONGEST_SHOWN:
         return Side(lead, text[start : start + _LONGEST_SHOWN], "…")
-    trail = text[end : end + _TRAIL] + "…" if tail > _TRAIL else text[end:]
+    trail = text[end : end + _TRAIL] + "…" if end + _TRAIL < len(text) else text[end:]
     return new_tuple(Side, (lead, text[start:end], trail))

@@ -45,6 +45,8 @@ class Link:
     """It is a later turn of the same conversation."""
     guessed: bool = False
     """Nothing but its wording or shape says that it is."""
+    trimmed: bool = False
+    """Its history is pasted in, and has lost its start."""
     cold_start: bool = False
     """It is the first of its pipeline, or the first there with its own model, key or settings."""
 

@@ -42,10 +42,17 @@ class Evidence:
     layouts: Sequence[Layout]
     """A sample of one pipeline, with the fixes proposed so far."""
     previous_turn: Mapping[Call, Call]
+    repeats: Mapping[Call, Call]
+    """For a first turn that misses, the earlier request whose text it repeats."""
     causes: frozenset[Cause]
     """Those found in the pipeline. One fault can hide another, so most fixes do not need them."""
     examples: frozenset[Block]
     """The replies in the pipeline's few-shot examples."""
+
+    @property
+    def has_breakpoints(self) -> bool:
+        """Whether this cache's entries end at breakpoints, and so only where a block does."""
+        return self.layouts[0].call.model.rules.match == "breakpoint"
 
     def opening(self, layout: Layout) -> Blocks:
         """Return a request's system text, its examples and its first question."""

@@ -49,7 +49,7 @@ class _Growth:
 
 def split_growing_text(evidence: Evidence) -> list[Fix]:
     """Propose a block for each addition to a text, so that the next request can read up to it."""
-    if evidence.layouts[0].call.model.rules.match != "breakpoint" or not evidence.causes:
+    if not (evidence.has_breakpoints and evidence.causes):
         return []
     growth, store = _Growth(), BlockStore()
     blocks = (block for layout in evidence.layouts for block in evidence.opening(layout))

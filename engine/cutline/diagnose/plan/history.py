@@ -1,7 +1,7 @@
 """Fixes for conversations whose earlier messages are dropped or rewritten from turn to turn."""
 
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import lru_cache, partial
 
 from cutline.diagnose.batches import in_batches
@@ -18,7 +18,7 @@ _GROWTHS = (2, 4, 8)
 """How many times its present size a trimmed history might grow to before it is cut back."""
 _SAME_SIZE = 1.25
 """A history kept as first sent may be this much longer. Past that it was cut down on purpose."""
-_MOST_TOKENS = 100_000
+MOST_TOKENS = 100_000
 """No request is grown past this, which is inside the context and the lowest price tier of most."""
 _HABIT = 0.25
 """Trimming on at least this share of turns is a sliding window, and not the odd compaction."""
@@ -39,18 +39,7 @@ def keep_history(evidence: Evidence) -> list[Fix]:
     added = sum(total(_added(old, new)) for old, new in edited)
     dropped = added + sum(total(old) - total(new) for old, new in edited)
     if shortened and shortened >= _HABIT * len(turns) and dropped >= _MAKES_ROOM * added:
-        return [
-            Fix(
-                action="Trim the history in batches",
-                detail=f"Let it grow to {growth} times its present limit, or to a request of "
-                f"{_MOST_TOKENS:,} tokens if that comes first. Then cut it back in one step.",
-                mends=(Cause.HISTORY_TRIMMED, Cause.HISTORY_REWRITTEN),
-                edit=partial(edit, growth),
-                show=spelling.kept_history,
-                alters_content=True,
-            )
-            for growth in _GROWTHS
-        ]
+        return trimming_fixes(edit)
     fix = Fix(
         action="Replay messages as first sent",
         detail="Store each message exactly as it was sent, ids and key order included, and only "
@@ -64,6 +53,35 @@ def keep_history(evidence: Evidence) -> list[Fix]:
         alters_content=True,
     )
     return [fix] if edited else []
+
+
+def trimming_fixes(edit: Callable[[int, Iterable[Layout]], Iterator[Layout]]) -> list[Fix]:
+    """Return a fix for each factor by which an edit may let a history grow."""
+    return [
+        Fix(
+            action="Trim the history in batches",
+            detail=f"Let it grow to {growth} times its present limit, or to a request of "
+            f"{MOST_TOKENS:,} tokens if that comes first. Then cut it back in one step.",
+            mends=(Cause.HISTORY_TRIMMED, Cause.HISTORY_REWRITTEN),
+            edit=partial(edit, growth),
+            show=spelling.kept_history,
+            alters_content=True,
+            in_sequence=True,
+        )
+        for growth in _GROWTHS
+    ]
+
+
+def with_blocks(layout: Layout, blocks: Blocks, start: int) -> Layout:
+    """Give a request other blocks from `start` on. Breakpoints there keep their way to the end."""
+    added = len(blocks) - len(layout.blocks)
+    points = {
+        point._replace(position=max(point.position + added, start))
+        if point.position > start
+        else point
+        for point in layout.breakpoints
+    }
+    return layout._replace(blocks=blocks, breakpoints=tuple(sorted(points)))
 
 
 def _messages(layout: Layout) -> Blocks:
@@ -92,21 +110,12 @@ def _append_only(
         added = own[len(was) :] if own[: len(was)] == was else _added(was, own)
         if kept and added and added[0].role == "assistant":
             size, longer = total(own), total(kept + added)
-            room = _MOST_TOKENS / layout.call.scale - total(head)
+            room = MOST_TOKENS / layout.call.scale - total(head)
             most = min(size * growth, room) if growth else size * _SAME_SIZE + total(was[-1:])
             if size / _SAME_SIZE <= longer <= most:
                 messages = kept + added
         sent[layout.call] = own, messages
-        if messages == own:
-            yield layout
-            continue
-        points = {
-            point._replace(position=max(point.position + len(messages) - len(own), len(head)))
-            if point.position > len(head)
-            else point
-            for point in layout.breakpoints
-        }
-        yield layout._replace(blocks=head + messages, breakpoints=tuple(sorted(points)))
+        yield layout if messages == own else with_blocks(layout, head + messages, len(head))
 
 
 def keep_trailing(

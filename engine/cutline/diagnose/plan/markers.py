@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Sequence
+from itertools import islice
 from typing import NamedTuple, cast
 
 from cutline import spell
@@ -91,7 +92,13 @@ def fork_anchors(layouts: Sequence[Layout]) -> list[tuple[Anchor, ...]]:
         for anchors in dict.fromkeys((fixed, _from_the_end(layout, earlier, depth))):
             shared[tuple(anchor for anchor in anchors if anchor != END)] += tokens
     del shared[()]
-    return [anchors for anchors, _ in shared.most_common(_FORKS)]
+    usable = (anchors for anchors, _ in shared.most_common() if _is_usual(anchors[0], layouts))
+    return [*islice(usable, _FORKS)]
+
+
+def _is_usual(anchor: Anchor, layouts: Sequence[Layout]) -> bool:
+    """Tell whether most requests have a place. One deep in a conversation fits this log alone."""
+    return sum(bool(anchor.position(one)) for one in layouts) > thresholds.MOST * len(layouts)
 
 
 def _from_the_end(layout: Layout, earlier: Blocks, depth: int) -> tuple[Anchor, ...]:

@@ -16,6 +16,7 @@ from cutline.diagnose.plan.stamps import KEPT_AS_SENT, named, stamp_between
 from cutline.diagnose.plan.steps import EditLine
 from cutline.diagnose.plan.templates import Template
 from cutline.diagnose.replay.layout import Layout
+from cutline.diagnose.threads.overlap import holds_a_reply
 from cutline.values import frozen, new_tuple
 
 _STAMP_LINES = (0, -1, 1, -2, 2, -3)
@@ -34,7 +35,7 @@ _SPLIT = (
 
 
 @frozen
-class _Parts:
+class Parts:
     """A block, divided."""
 
     stays: Block | None
@@ -67,11 +68,11 @@ def move_stamps(evidence: Evidence) -> list[Fix]:
         return _text_block(store, place, templates[number].fill(slots))
 
     @lru_cache(maxsize=_REMEMBERED_BLOCKS)
-    def divide(block: Block) -> _Parts:
+    def divide(block: Block) -> Parts:
         is_loose = block.level is SYSTEM and block not in opening.stable
         found = opening.match(block) or ((-1, [block.text]) if is_loose else None)
         if not (found and stamps[found[0]]):
-            return _Parts(block, None)
+            return Parts(block, None)
         number, slots = found
         lines, moved = [slot.splitlines(keepends=True) for slot in slots], []
         for slot, index in stamps[number]:
@@ -81,7 +82,7 @@ def move_stamps(evidence: Evidence) -> list[Fix]:
                 own[index] = ""
         place = block.level, block.role
         stays = without_stamps(place, number, tuple(map("".join, lines)))
-        return _Parts(stays, _text_block(store, (MESSAGES, "user"), "".join(moved)))
+        return Parts(stays, _text_block(store, (MESSAGES, "user"), "".join(moved)))
 
     what = named(causes)
     return [
@@ -91,9 +92,9 @@ def move_stamps(evidence: Evidence) -> list[Fix]:
             mends=(Cause.TIMESTAMP, Cause.RANDOM_ID),
             edit=lambda layouts: keep_trailing(
                 evidence.previous_turn,
-                (_rearranged(evidence, one, divide, None) for one in layouts),
+                (rearranged(evidence, one, divide, None) for one in layouts),
             ),
-            show=partial(_show, evidence, divide, "newest message"),
+            show=partial(show, evidence, divide, "newest message"),
             in_sequence=True,
             alters_content=True,
         )
@@ -118,21 +119,24 @@ def _stamp_lines(template: Template) -> dict[tuple[int, int], Cause]:
 
 def move_varying(evidence: Evidence) -> list[Fix]:
     """Propose moving whatever else varies: just behind the stable text, or to the very end."""
+    pasted_in = not any(holds_a_reply(layout.blocks) for layout in evidence.layouts)
+    if pasted_in and Cause.HISTORY_TRIMMED in evidence.causes:
+        return []  # The oldest entries of a window that has been let grow would pass for stable.
     opening, store = evidence.openings(), BlockStore()
     fixed = [_fixed_lines(template) for _, template in opening.templates]
 
     @lru_cache(maxsize=_REMEMBERED_BLOCKS)
-    def divide(block: Block) -> _Parts:
+    def divide(block: Block) -> Parts:
         if found := opening.match(block):
             number, slots = found
             text, same = fixed[number]
             lines = (line for slot in slots for line in slot.splitlines(keepends=True))
             varying = "".join(line for line in lines if line.strip() not in same)
             place = block.level, block.role
-            return _Parts(_text_block(store, place, text), _text_block(store, place, varying))
+            return Parts(_text_block(store, place, text), _text_block(store, place, varying))
         if block in opening.stable or block.kind not in ("text", "media"):
-            return _Parts(block, None)
-        return _Parts(None, block)
+            return Parts(block, None)
+        return Parts(None, block)
 
     def relocate(block: Block, behind: Block) -> Block:
         if block.level is MESSAGES:
@@ -140,19 +144,20 @@ def move_varying(evidence: Evidence) -> list[Fix]:
         role = "user" if behind.role == "assistant" else behind.role
         return store.block(MESSAGES, role, block.kind, block.text)
 
-    put_behind = partial(_rearranged, evidence, divide=divide, relocate=relocate)
+    put_behind = partial(rearranged, evidence, divide=divide, relocate=relocate)
     fixes = []
-    if moved := _changes(evidence, put_behind):
-        only_split = all(_reads_the_same(evidence, *pair) for pair in moved[:TEXTS_LEARNT])
+    moved = _changes(evidence, put_behind)
+    only_split = all(_reads_the_same(evidence, *pair) for pair in moved[:TEXTS_LEARNT])
+    if moved and (evidence.has_breakpoints or not only_split):
         action, detail = _SPLIT if only_split else _put_first(evidence, divide, moved[0][0])
-        show = partial(_show, evidence, divide, "stable text")
+        show_move = partial(show, evidence, divide, "stable text")
         fixes.append(
             Fix(
                 action=action,
                 detail=detail,
                 mends=(Cause.CONTENT_EDITED, Cause.BREAKPOINT_ON_VOLATILE, Cause.RANDOM_ID),
                 edit=each(put_behind),
-                show=spelling.split_block if only_split else show,
+                show=spelling.split_block if only_split else show_move,
                 alters_content=True,
                 in_sequence=True,
             )
@@ -163,10 +168,10 @@ def move_varying(evidence: Evidence) -> list[Fix]:
         for block in set(evidence.opening(old)).symmetric_difference(evidence.opening(new))
     }
 
-    def divide_changed(block: Block) -> _Parts:
-        return divide(block) if block.level in changed else _Parts(block, None)
+    def divide_changed(block: Block) -> Parts:
+        return divide(block) if block.level in changed else Parts(block, None)
 
-    put_last = partial(_rearranged, evidence, divide=divide_changed, relocate=None)
+    put_last = partial(rearranged, evidence, divide=divide_changed, relocate=None)
     if changed and _changes(evidence, put_last):
         fixes.append(
             Fix(
@@ -175,7 +180,7 @@ def move_varying(evidence: Evidence) -> list[Fix]:
                 "only.",
                 mends=(Cause.CONTENT_EDITED, Cause.TIMESTAMP, Cause.RANDOM_ID),
                 edit=each(put_last),
-                show=partial(_show, evidence, divide_changed, "request"),
+                show=partial(show, evidence, divide_changed, "request"),
                 alters_content=True,
                 in_sequence=True,
             )
@@ -196,7 +201,7 @@ def _reads_the_same(evidence: Evidence, *layouts: Layout) -> bool:
 
 
 def _put_first(
-    evidence: Evidence, divide: Callable[[Block], _Parts], layout: Layout
+    evidence: Evidence, divide: Callable[[Block], Parts], layout: Layout
 ) -> tuple[str, str]:
     """Word the step by where it takes what varies."""
     opening = evidence.opening(layout)
@@ -210,16 +215,20 @@ def _put_first(
         if any(block.role == "assistant" for block in stable):
             message = "user message that follows the examples"
         place = f"in a block of its own in the {message}, after the text that repeats"
-    return "Put the stable text first", f"Send what varies {place}. {_MARKER_STAYS}"
+    return (
+        "Put the stable text first",
+        f"Send what varies {place}." + f" {_MARKER_STAYS}" * evidence.has_breakpoints,
+    )
 
 
-def _show(
+def show(
     evidence: Evidence,
-    divide: Callable[[Block], _Parts],
+    divide: Callable[[Block], Parts],
     after_the: _Destination,
     before: Layout,
     after: Layout,
 ) -> list[EditLine]:
+    """Show the first block that is divided, and where its moving part goes."""
     for index, block in enumerate(evidence.opening(before), before.start_of(SYSTEM)):
         parts = divide(block)
         stays, moves = parts.stays, parts.moves
@@ -245,10 +254,10 @@ def _fixed_lines(template: Template) -> tuple[str, set[str]]:
     return template.fill(kept), same
 
 
-def _rearranged(
+def rearranged(
     evidence: Evidence,
     layout: Layout,
-    divide: Callable[[Block], _Parts],
+    divide: Callable[[Block], Parts],
     relocate: Callable[[Block, Block], Block] | None,
 ) -> Layout:
     """Take the moving parts out of an opening, up to its last stable block or its last system text.

@@ -206,9 +206,12 @@ class Planner:
         self, outcomes: Outcomes, proposers: Sequence[Proposer] | None = None
     ) -> Search:
         losses, previous_turn = self._diagnosis.losses, self._previous_turn
-        causes = frozenset(losses[one].miss.cause for one in outcomes if one in losses)
+        missed = [*filter(losses.__contains__, outcomes)]
+        causes = frozenset(losses[one].miss.cause for one in missed)
+        first_turns = (one for one in missed if one not in previous_turn)
+        repeats = {one: other for one in first_turns if (other := losses[one].compared_with)}
         trials = Trials(outcomes, self._diagnosis.timeline, previous_turn)
-        return Search(trials, previous_turn, causes, proposers)
+        return Search(trials, previous_turn, repeats, causes, proposers)
 
     def _is_borne_out(self, saving: Saving) -> bool:
         """Refuse a saving from writing less, where the reads may be in records that were lost."""

@@ -15,12 +15,14 @@ from cutline.diagnose.model.causes import Cause
 from cutline.diagnose.plan import (
     documents,
     growing,
+    headings,
     history,
     instructions,
     markers,
     moves,
     steady,
     tools,
+    windows,
 )
 from cutline.diagnose.plan.fix import Evidence, Fix, Fixes
 from cutline.diagnose.plan.markers import END, PREVIOUS_END, SEND_ONE_AHEAD, Anchor
@@ -50,9 +52,12 @@ _PROPOSERS = (
     instructions.fix_order,
     instructions.fix_order_of_lines,
     instructions.move_name,
+    headings.put_history_first,
+    windows.trim_window,
     growing.split_growing_text,
     moves.move_varying,
     *ACROSS_PIPELINES,
+    headings.put_repeated_first,
     history.keep_history,
 )
 """Each returns alternatives, the most thorough last, and sees the effect of those before it."""
@@ -65,6 +70,7 @@ class Search:
         self,
         trials: Trials,
         previous_turn: Mapping[Call, Call],
+        repeats: Mapping[Call, Call],
         causes: frozenset[Cause],
         proposers: Sequence[Proposer] | None = None,
     ) -> None:
@@ -75,7 +81,7 @@ class Search:
         for propose in proposers or _PROPOSERS:
             thorough = tuple(fixes[-1] for fixes in self._alternatives)
             if fixes := propose(
-                Evidence(trials.layouts(thorough), previous_turn, causes, examples)
+                Evidence(trials.layouts(thorough), previous_turn, repeats, causes, examples)
             ):
                 self._alternatives.append(fixes)
         self._longer, self._shorter = markers.lifetimes(trials.layouts(()), trials.model.rules)

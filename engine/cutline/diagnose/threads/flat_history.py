@@ -7,10 +7,11 @@ the text is new each time, it takes a run of such requests to tell them from a l
 
 import re
 from bisect import bisect
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from itertools import chain
+from functools import cache
+from itertools import chain, filterfalse
 from operator import itemgetter
 
 from cutline.diagnose import thresholds
@@ -25,12 +26,15 @@ from cutline.diagnose.threads.overlap import (
     repeated,
     tokens_in_common,
 )
+from cutline.diagnose.threads.passages import all_fingerprints, known_share
 from cutline.prefixes import common_prefix
 
 _SHORTEST = thresholds.SHORTEST_PASSAGE_CHARACTERS
 _LEAST_ADDED = _SHORTEST // BYTES_PER_TOKEN
 _CUE = 8
 """Characters at the end of a text that are glanced at. It changes the speed and no result."""
+_GLANCED_AT = 64
+"""Requests that are enough to show the passages of a library so small that draws repeat."""
 _NEAR = thresholds.CANDIDATES // 2
 _STAMP_REACH = 2 * thresholds.VOLATILE_REACH_CHARACTERS
 _DIGIT = re.compile("[0-9]")
@@ -66,7 +70,7 @@ def link_flat_turns(calls: Sequence[Call]) -> dict[Call, Link]:
             old, links[call] = found
             if links[call].answered:
                 del alike[bisect(alike, old) - 1]
-    return _without_luck(links, calls) if links else links
+    return without_luck(links, calls) if links else links
 
 
 def _turn(blocks: Blocks) -> int:
@@ -161,8 +165,8 @@ def _link(parent: Call, call: Call, closing_tokens: int | None) -> Link | None:
     return Link(parent, HEAD if in_head else AHEAD, shared, prefix, reusable, True)
 
 
-def _without_luck(links: Mapping[Call, Link], calls: Sequence[Call]) -> dict[Call, Link]:
-    """Keep the links of runs that are long, or usual for their instructions.
+def without_luck(links: Mapping[Call, Link], calls: Sequence[Call]) -> dict[Call, Link]:
+    """Keep the links of runs that are usual for their instructions, or long and have new text.
 
     Two requests may have drawn the same passages, and one of them another.
     """
@@ -181,14 +185,29 @@ def _without_luck(links: Mapping[Call, Link], calls: Sequence[Call]) -> dict[Cal
         for call, link in links.items()
         if link.answered or length[call] >= thresholds.WELL_ATTESTED
     }
-    in_runs = Counter(map(_instructions, {*likely, *(link.parent for link in likely.values())}))
-    everyone = Counter(map(_instructions, calls))
-    return {
-        call: link
-        for call, link in likely.items()
-        if (link.answered and length[call] > 2)
-        or in_runs[_instructions(call)] > thresholds.MOST * everyone[_instructions(call)]
-    }
+    in_runs = {*likely, *(link.parent for link in likely.values())}
+    runners, everyone = Counter(map(_instructions, in_runs)), Counter(map(_instructions, calls))
+    others: defaultdict[Blocks, list[Call]] = defaultdict(list)
+    for call in filterfalse(in_runs.__contains__, calls):
+        others[_instructions(call)].append(call)
+
+    @cache
+    def drawn(instructions: Blocks) -> set[int]:
+        return all_fingerprints(map(_said, others[instructions][:_GLANCED_AT]))
+
+    def is_no_luck(call: Call, link: Link) -> bool:
+        job = _instructions(call)
+        if runners[job] > thresholds.MOST * everyone[job]:
+            return True
+        long = link.answered and length[call] > 2
+        return long and known_share(_said(call), drawn(job)) < thresholds.BULK
+
+    return {call: link for call, link in likely.items() if is_no_luck(call, link)}
+
+
+def _said(call: Call) -> str:
+    blocks = blocks_of(call)
+    return "\n\n".join([block.text for block in blocks[_turn(blocks) :]])
 
 
 def _instructions(call: Call) -> Blocks:

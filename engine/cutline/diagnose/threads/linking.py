@@ -1,7 +1,7 @@
 """Works out which request follows which: within conversations first, and then between them."""
 
 from collections import Counter
-from collections.abc import Hashable, Sequence, Set
+from collections.abc import Hashable, Mapping, Sequence, Set
 from dataclasses import replace
 from itertools import filterfalse
 
@@ -14,7 +14,8 @@ from cutline.diagnose.threads.conversations import link_turns
 from cutline.diagnose.threads.flat_history import link_flat_turns
 from cutline.diagnose.threads.openings import cold_starts, link_openings, link_pasted
 from cutline.diagnose.threads.overlap import blocks_of, holds_a_reply
-from cutline.diagnose.threads.shared_text import SharedText, find_sharing
+from cutline.diagnose.threads.shared_text import SharedText, Sharing, find_sharing
+from cutline.diagnose.threads.shifting_history import link_shifting_turns
 from cutline.diagnose.threads.stable_text import find_stable
 from cutline.diagnose.threads.summaries import link_compactions
 
@@ -30,14 +31,12 @@ def link_calls(calls: Sequence[Call], progress: Progress) -> Threads:
     turns = link_turns(paced(sent, share(progress, 0, 0.5))) if talks else {}
     replies = {call for call, link in turns.items() if link.answered}
     turns.update(link_flat_turns([*filterfalse(replies.__contains__, sent)]))
+    opening_of, openings, sharing = _openings(sent, turns)
+    if shifting := link_shifting_turns([*openings], sharing):
+        turns |= shifting
+        opening_of, openings, sharing = _openings(sent, turns)
     continued = {link.parent for link in turns.values() if link.answered}
-    opening_of: dict[Call, Call] = {}
-    for call in sent:
-        link = turns.get(call)
-        opening_of[call] = opening_of[link.parent] if link and link.answered else call
 
-    openings = Counter(opening_of.values())
-    sharing = find_sharing([*map(blocks_of, openings)])
     stable = find_stable(sharing, [*openings.values()])
     progress(1)
     held = dict(zip(openings, sharing.held, strict=True))
@@ -62,6 +61,18 @@ def link_calls(calls: Sequence[Call], progress: Progress) -> Threads:
     compactions = dict(link_compactions(firsts, turns, groups, continued))
     links = turns | firsts | compactions
     return Threads({call: links[call] for call in sent if call in links}, continued, groups, pasted)
+
+
+def _openings(
+    calls: list[Call], turns: Mapping[Call, Link]
+) -> tuple[dict[Call, Call], Counter[Call], Sharing]:
+    """Return each call's first turn, how many calls each of those begins, and what they share."""
+    opening_of: dict[Call, Call] = {}
+    for call in calls:
+        link = turns.get(call)
+        opening_of[call] = opening_of[link.parent] if link and link.answered else call
+    openings = Counter(opening_of.values())
+    return opening_of, openings, find_sharing([*map(blocks_of, openings)])
 
 
 def _is_a_short_body(call: Call) -> bool:

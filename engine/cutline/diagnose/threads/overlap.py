@@ -3,6 +3,7 @@
 import re
 from collections.abc import Hashable, Iterator, Sequence
 from itertools import filterfalse, product
+from typing import NamedTuple
 
 from cutline.diagnose import thresholds
 from cutline.diagnose.model.blocks import (
@@ -15,7 +16,7 @@ from cutline.diagnose.model.blocks import (
     total,
 )
 from cutline.diagnose.model.call import Call
-from cutline.diagnose.threads.passages import all_fingerprints, fingerprinted
+from cutline.diagnose.threads.passages import all_fingerprints, known_share
 from cutline.prefixes import common_prefix
 
 _WORD, _UNBROKEN = re.compile(r"\w+"), re.compile(r"\S+")
@@ -24,6 +25,10 @@ _AFTER_A_NAME = 8
 _as_number = int.from_bytes
 _GLANCE = 64
 """Characters that are compared in one step. It changes the speed and no result."""
+_PROBE = 4 * thresholds.SHORTEST_PASSAGE_CHARACTERS
+"""Characters that are looked for at a time. Stock phrases are shorter."""
+_PROBES = 64
+"""A long text is probed this often, which finds any stretch that is worth caching beside it."""
 
 
 def blocks_of(call: Call) -> Blocks:
@@ -68,6 +73,28 @@ def common_end(old: str, new: str, head: int) -> int:
         tail = 0
     backwards = slice(-1 - tail, -1 - rest, -1)
     return tail + common_start(old[backwards], new[backwards])
+
+
+class Stretch(NamedTuple):
+    """Some characters that two texts share."""
+
+    old_start: int
+    new_start: int
+    size: int
+
+
+def stretches(old: str, new: str) -> Iterator[Stretch]:
+    """Yield what two texts share between their common start and their common end."""
+    at = head = common_start(old, new)
+    end = len(old) - common_end(old, new, head)
+    step = max((end - head) // _PROBES, _PROBE)
+    while at + _PROBE <= end:
+        size = 0
+        if (found := new.find(old[at : at + _PROBE], head)) >= 0:
+            behind = common_end(old[:at], new[:found], head)
+            size = common_start(old[at:], new[found:])
+            yield Stretch(at - behind, found - behind, behind + size)
+        at += max(size, step)
 
 
 def sorted_words(text: str) -> str:
@@ -158,8 +185,7 @@ def text_share(old: str, new: str) -> float:
 
 def passage_share(old: str, new: str) -> float:
     """Return the fraction of `new` whose passages, with a neighbour, are anywhere in `old`."""
-    known = all_fingerprints([old])
-    return sum(share for share, one, other in fingerprinted(new) if one in known or other in known)
+    return known_share(new, all_fingerprints([old]))
 
 
 def alike(one: Block, other: Block) -> bool:

@@ -5,7 +5,7 @@ passages, because one alone, such as a closing brace or a stock sentence, recurs
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from itertools import chain, islice, pairwise
 
 from cutline.diagnose import thresholds
@@ -56,6 +56,11 @@ def fingerprinted(text: str) -> Iterator[tuple[float, int, int]]:
         prints = [*_hashes(parts)]
         shares = (len(part) / size for part in parts)
         yield from zip(shares, [prints[0], *prints], [*prints, prints[-1]], strict=False)
+
+
+def known_share(text: str, known: Container[int]) -> float:
+    """Return the fraction of a text whose passages, with a neighbour, have a known fingerprint."""
+    return sum(share for share, one, other in fingerprinted(text) if one in known or other in known)
 
 
 def _passages(text: str) -> list[str]:

@@ -1,0 +1,122 @@
+"""Finds the turns of a conversation whose history is pasted in, and does not keep its place.
+
+It may sit under retrieved context or a status line, or be a window of the latest messages. Such
+requests begin differently, so `flat_history` passes them by. But they share text, and each repeats
+in one stretch both what the one before it repeated and what that one added.
+"""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from operator import attrgetter
+from typing import NamedTuple
+
+from cutline.diagnose import thresholds
+from cutline.diagnose.model.blocks import TOOLS, Blocks, total
+from cutline.diagnose.model.call import Call
+from cutline.diagnose.model.link import AHEAD, HEAD, HISTORY, Link
+from cutline.diagnose.threads.flat_history import without_luck
+from cutline.diagnose.threads.overlap import (
+    blocks_of,
+    common_ends,
+    common_start,
+    do_one_job,
+    holds_a_reply,
+    messages_start,
+    repeated,
+    stretches,
+    tokens_in_common,
+)
+from cutline.diagnose.threads.shared_text import Sharing
+from cutline.prefixes import common_prefix
+
+_SLACK = thresholds.SHORTEST_PASSAGE_CHARACTERS
+_FALSE_STARTS = 3
+"""Holders that may show nothing, as the first turns do, before a text is given up."""
+
+
+def link_shifting_turns(calls: Sequence[Call], sharing: Sharing) -> dict[Call, Link]:
+    """Link the later turns among some calls that seemed to be first ones, with what they share."""
+    links: dict[Call, Link] = {}
+    for text in dict.fromkeys(sharing.by_fingerprint.values()):
+        if text.level is TOOLS or text.slight or len(text.holders) < 3:
+            continue
+        holders = sorted(text.holders)
+        known = links.get(calls[holders[1]])
+        if (known and known.parent is calls[holders[0]]) or not _may_go_on(holders, sharing):
+            continue
+        for call, link in _run([calls[index] for index in holders]).items():
+            links[call] = max(links.get(call, link), link, key=attrgetter("reusable_estimate"))
+    return links and without_luck({call: links[call] for call in calls if call in links}, calls)
+
+
+def _may_go_on(holders: list[int], sharing: Sharing) -> bool:
+    """Tell whether a text's holders pass on something new or, failing that, keep growing."""
+    held, some = sharing.held, holders[: 2 * thresholds.WELL_ATTESTED]
+    new = (
+        any(later in text.holders and min(text.holders) == index for text in held[index])
+        for index, later in pairwise(some[1:])
+    )
+    if sum(new) > thresholds.MOST * (len(some) - 2):
+        return True
+    sizes = (total(sharing.prompts[index]) for index in some)
+    grows = (later >= size + thresholds.NOISE_TOKENS for size, later in pairwise(sizes))
+    return len(some) >= thresholds.WELL_ATTESTED and all(grows)
+
+
+class _Step(NamedTuple):
+    """A link, and the characters that its two prompts share. Those count back from the end."""
+
+    link: Link
+    in_old: list[range]
+    in_new: list[range]
+
+
+def _run(holders: list[Call]) -> dict[Call, Link]:
+    """Link the holders of one text that go on from the one before, for as long as most do."""
+    links: dict[Call, Link] = {}
+    parent, before, stalled = holders[0], None, 0
+    for call in holders[1:]:
+        old, new = blocks_of(parent), blocks_of(call)
+        if old == new or not do_one_job(old, new):  # A retry, or a call that quotes the text.
+            continue
+        step = _step(parent, call)
+        if before and step and _goes_on(before, step):
+            links |= {parent: before.link, call: step.link}
+        elif (stalled := stalled + 1) > len(links) + _FALSE_STARTS:
+            break
+        parent, before = call, step
+    return links if len(links) + 1 > thresholds.MOST * len(holders) else {}
+
+
+def _goes_on(earlier: _Step, later: _Step) -> bool:
+    """Tell whether the last of three prompts repeats what the middle one repeated and added."""
+    for repeated_part, next_part in pairwise(earlier.in_new):
+        middle = repeated_part.start + len(repeated_part) // 2
+        added = range(repeated_part.stop + _SLACK, next_part.start + _SLACK)
+        if any(one.start <= middle + _SLACK and one.stop in added for one in later.in_old):
+            return True
+    return False
+
+
+def _step(parent: Call, call: Call) -> _Step | None:
+    old, new = blocks_of(parent), blocks_of(call)
+    shared = common_prefix(old, new)
+    if holds_a_reply(new[shared:]):  # Those are examples, or they would have been linked already.
+        return None
+    before, after = _text(old[shared:]), _text(new[shared:])
+    found = [*stretches(before, after)]
+    if not found:
+        return None
+    prefix = total(new[:shared]) + tokens_in_common(old[shared], new[shared])
+    reusable = max(total(new[:shared]) + repeated(old[shared:], new[shared:]), prefix)
+    trimmed = new[shared] in old[shared:] or found[0].new_start == common_start(before, after)
+    relation = HEAD if shared < messages_start(new) else HISTORY if trimmed else AHEAD
+    link = Link(parent, relation, shared, prefix, reusable, answered=True, trimmed=trimmed)
+    in_old = [range(at - len(before), at - len(before) + size) for at, _, size in found]
+    in_new = [range(at - len(after), at - len(after) + size) for _, at, size in found]
+    closing = range(-common_ends(before, after)[1], 0)
+    return _Step(link, in_old, [*sorted(in_new, key=attrgetter("start")), closing])
+
+
+def _text(blocks: Blocks) -> str:
+    return "\n".join([block.text for block in blocks])
