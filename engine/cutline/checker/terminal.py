@@ -61,14 +61,16 @@ def _bills(screen: "_Screen", report: Report) -> None:
 
 
 def _steps(screen: "_Screen", report: Report) -> None:
-    steps, advice = report.plan.steps, wording.without_a_step(report)
+    steps, advice = wording.listed_steps(report), wording.without_a_step(report)
     if steps or advice:
         screen.heading("What to change")
         screen.say(advice)
     for number, step in enumerate(steps[: wording.SHOWN_STEPS], 1):
         screen.item(number, ": ".join(filter(None, (step.action, wording.saving(step)))))
         example = f", as in request {step.request:,}" if step.request and step.edit else ""
-        screen.say(wording.whose(step.pipeline, step.model) + example, _DIM, indent=_INDENT)
+        screen.say(
+            wording.whose_in(report, step.pipeline, step.model) + example, _DIM, indent=_INDENT
+        )
         screen.say(wording.rule(step), indent=_INDENT)
         screen.lines += [
             f"{_INDENT}  {screen.styled(visible(str(line)), _SIGNS[line.sign])}"
@@ -89,17 +91,18 @@ def _pipelines(screen: "_Screen", report: Report) -> None:
 def _groups(screen: "_Screen", report: Report) -> None:
     if report.groups:
         screen.heading("Why it missed")
-    for number, group in enumerate(report.groups[: wording.SHOWN_GROUPS], 1):
+    groups, rest = wording.listed_groups(report)
+    for number, group in enumerate(groups, 1):
         case = group.costliest
         screen.item(number, f"{wording.title(group)} [{case.cause}]")
-        screen.say(wording.whose(case.pipeline, case.model), _DIM, indent=_INDENT)
+        screen.say(wording.whose_in(report, case.pipeline, case.model), _DIM, indent=_INDENT)
         screen.fact("Lost", wording.loss(group))
         screen.fact("When", wording.when(group))
         screen.labelled("Worst" if len(group.findings) > 1 else "See", wording.location(case))
         _difference(screen, case)
         screen.fact("Why", visible(case.detail))
         screen.fact("Fix", wording.fix(group))
-    if rest := report.groups[wording.SHOWN_GROUPS :]:
+    if rest:
         screen.left_out(wording.more_groups(rest))
 
 

@@ -137,11 +137,11 @@ def later_counts(earlier: Json, later: Json) -> Json:
 
 
 def is_error_status(status: Any) -> bool:
-    """Tell whether an HTTP status, or a word in its place, says that the call failed."""
+    """Tell whether an HTTP status, or a word in its place, says that no model answered."""
     if isinstance(status, int):
-        return status >= 400
+        return status >= 300
     return isinstance(status, str) and (
-        status in ("failed", "failure", "error") or (len(status) == 3 and "400" <= status < "600")
+        status in ("failed", "failure", "error") or (len(status) == 3 and "300" <= status < "600")
     )
 
 

@@ -109,7 +109,7 @@ def exchange(
         record.caveat = f"the response cannot be read, so it has no usage: {error}"
     add_body(record, sent)
     if record.body is None and not ("usage" in record.reply and (sent or expected or fetches)):
-        if expected and not sent and not record.failed:
+        if expected and not (isinstance(opened(sent), dict) or record.failed):
             raise UnreadableError("this call was saved with neither its request nor its usage")
         return None
     return record

@@ -48,6 +48,12 @@ class Comparison:
         return max(self.predicted_tokens, self.last_mark(self.new, within=self.link.shared))
 
     @property
+    def outlasts_any_entry(self) -> bool:
+        """Whether more time has passed than any breakpoint can ask for."""
+        lifetimes_s = self.rules.lifetimes_s
+        return self.marks and bool(lifetimes_s) and (self.between_s or 0) > lifetimes_s[-1]
+
+    @property
     def difference(self) -> Difference:
         """Where the two part. They must."""
         return first_difference(self.old, self.new, self.link.shared)

@@ -101,11 +101,16 @@ def compare_blocks(
         # Another call has another id too. The same call has nothing else that differs.
         same_call = all(isinstance(one, dict) and one == other for _, one, other in found)
         named = Cause.RANDOM_ID if same_call else None
-    elif _ABSENT not in (before, after):
+    elif _ABSENT not in (before, after) and not _is_file(old, inner, texts[0]):
         named = name_difference(*texts, offset)
     if named and old.kind == "tool" and tool_name(old) != tool_name(new):
         named = named if text_share(old.text, new.text) >= thresholds.ALIKE else None
     return named, inner, offset if strings else None, texts
+
+
+def _is_file(block: Block, inner: Steps, text: str) -> bool:
+    """Tell encoded data, any part of which looks like an id, from an attachment's address."""
+    return block.kind == "media" and (inner[-1:] in (("data",), ("bytes",)) or text[:5] == "data:")
 
 
 def _leaves(old: Any, new: Any, steps: Steps) -> Iterator[tuple[Steps, Any, Any]]:

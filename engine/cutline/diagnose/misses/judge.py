@@ -76,7 +76,7 @@ def is_advice(pair: Comparison, miss: Miss) -> bool:
 def _falls_short(pair: Comparison) -> bool:
     """Tell whether more than rounding is repeated and not read. For most requests it is not."""
     link, unread = pair.link, pair.reusable_tokens - pair.predicted_tokens
-    if unread <= 0 or link.cold_start:
+    if unread <= 0 or link.cold_start or (not pair.old.breakpoints and pair.outlasts_any_entry):
         return False
     if link.answered and _has_just_outgrown_the_minimum(pair):
         return pair.pasted and link.relation in EDITS

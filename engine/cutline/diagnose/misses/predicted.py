@@ -226,6 +226,8 @@ def expired(pair: Comparison) -> Miss | None:
     lifetimes = [point.lifetime_s for point in pair.old.breakpoints]
     lifetime_s = min(lifetimes, default=pair.old.lifetime_s or pair.rules.lifetimes_s[0])
     detail = idle(pair.between_s or 0, lifetime_s)
+    if pair.outlasts_any_entry:
+        detail += " No lifetime on offer is that long."
     return Miss(Cause.EXPIRED, stored, detail, likely=pair.rules.approximate)
 
 

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from itertools import compress
 from operator import attrgetter
 
@@ -17,7 +16,7 @@ from cutline.diagnose.misses.from_usage import judge_usage, never_reads
 from cutline.diagnose.misses.judge import is_advice, judge
 from cutline.diagnose.misses.losses import LuckyReads, extra_writes, measure
 from cutline.diagnose.misses.predicted import refused
-from cutline.diagnose.misses.versions import NEW_VERSION, new_versions
+from cutline.diagnose.misses.versions import new_versions
 from cutline.diagnose.model.call import Call
 from cutline.diagnose.model.causes import Cause
 from cutline.diagnose.model.diagnosis import Diagnosis, Doubt, Pipeline, Verdict
@@ -41,14 +40,12 @@ def conclude(
     for call, loss, only_advice in _judge_requests(timeline, threads, outcomes):
         (advice if only_advice else losses)[call] = loss
     losses = _without_trifles(losses, threads.groups)
-    for call in [*new_versions(losses, threads)]:
-        loss = losses.pop(call)
-        advice[call] = replace(loss, miss=replace(loss.miss, detail=NEW_VERSION))
+    versions = {call: losses.pop(call) for call in [*new_versions(losses, threads)]}
     for call, earlier, miss in judge_usage(timeline):
         parents[call] = earlier
         if miss:
             losses[call] = measure(call, miss, earlier, call.counted or Usage())
-    pipelines = pipelines_of(timeline.calls, threads.groups, predicted, losses | advice)
+    pipelines = pipelines_of(timeline.calls, threads.groups, predicted, losses, advice | versions)
     doubts = tuple(_doubts(log, pipelines))
     return Diagnosis(
         log=log,
@@ -59,6 +56,7 @@ def conclude(
         predicted=predicted,
         losses={call: losses[call] for call in sorted(losses, key=attrgetter("number"))},
         advice=advice,
+        new_versions=tuple(versions),
         pipelines=pipelines,
         verdict=Verdict.MISSES if losses else Verdict.UNKNOWN if doubts else Verdict.HEALTHY,
         doubts=doubts,

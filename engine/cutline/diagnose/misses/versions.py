@@ -16,8 +16,6 @@ from cutline.diagnose.model.miss import Loss
 from cutline.diagnose.threads.overlap import blocks_of, tokens_in_common
 from cutline.prefixes import common_prefix
 
-NEW_VERSION = "It is sent again, so that counts as a cold start and not as a miss."
-"""The detail by which such a call is known among the advice."""
 _DELIBERATE = (Cause.CONTENT_EDITED, Cause.TOOLS_CHANGED)
 """A time, an id or an order that has changed once will change again."""
 

@@ -13,6 +13,9 @@ from cutline.diagnose.model.log import Log
 from cutline.diagnose.model.miss import Difference, Loss
 from cutline.diagnose.model.timeline import Timeline
 
+UNLABELLED = "pipeline"
+"""With a number, this names a pipeline that has no label."""
+
 
 class Verdict(StrEnum):
     """The answer for a whole log."""
@@ -76,6 +79,8 @@ class Diagnosis:
     """Each is a finding. They are in the order logged."""
     advice: Mapping[Call, Loss]
     """Repeats in calls far under their provider's minimum. They never set the verdict."""
+    new_versions: tuple[Call, ...]
+    """The first calls to send a prompt's new version, as after a deploy. Nor do they."""
     pipelines: tuple[Pipeline, ...]
     """Every call is in exactly one."""
     verdict: Verdict

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import cache
-from itertools import pairwise
+from itertools import count, pairwise, starmap
 
 from cutline.diagnose import thresholds
 from cutline.diagnose.model.blocks import (
@@ -103,26 +103,37 @@ def _names(old: str, new: str) -> tuple[str, str] | None:
 
 def fix_order_of_lines(evidence: Evidence) -> list[Fix]:
     """Propose one order for a list that shares its text with something that varies."""
-    for old, new in _differing_texts(evidence) if evidence.causes else ():
-        first, other = (dict.fromkeys(block.text.split("\n")) for block in (old, new))
-        ranks = {line: rank for rank, line in enumerate(first) if line and line in other}
-        in_order = [*ranks] == [line for line in other if line in ranks]
-        if not in_order and len(ranks) >= thresholds.ALIKE * len(first):
-            break
-    else:
+    pairs = _differing_texts(evidence) if evidence.causes else ()
+    if not (Cause.CONTENT_REORDERED in evidence.causes or any(starmap(_lines_moved, pairs))):
         return []
-    store = BlockStore()
 
-    @cache
-    def in_one_order(block: Block) -> Block:
-        lines = block.text.split("\n")
-        listed = sorted(filter(ranks.__contains__, lines), key=ranks.__getitem__, reverse=True)
-        if block.kind != "text" or 2 * len(listed) < len(ranks):
-            return block
-        text = "\n".join(listed.pop() if line in ranks else line for line in lines)
-        return store.block(block.level, block.role, "text", text)
+    def edit(layouts: Iterable[Layout]) -> Iterator[Layout]:
+        ranks: dict[str, int] = {}
+        store, numbers = BlockStore(), count()
 
-    return [_order_fix(each(lambda layout: _with_opening(evidence, layout, in_one_order)))]
+        @cache
+        def in_one_order(block: Block) -> Block:
+            if block.kind != "text":
+                return block
+            lines = block.text.split("\n")
+            filled = [*filter(None, lines)]
+            if 2 * sum(map(ranks.__contains__, filled)) < len(filled):  # A list not seen before.
+                ranks.update(zip(filled, numbers, strict=False))
+            listed = sorted(filter(ranks.__contains__, lines), key=ranks.__getitem__, reverse=True)
+            text = "\n".join(listed.pop() if line in ranks else line for line in lines)
+            same = text == block.text
+            return block if same else store.block(block.level, block.role, "text", text)
+
+        return (_with_opening(evidence, layout, in_one_order) for layout in layouts)
+
+    return [_order_fix(edit)]
+
+
+def _lines_moved(old: Block, new: Block) -> bool:
+    first, other = (dict.fromkeys(filter(None, block.text.split("\n"))) for block in (old, new))
+    both = [line for line in first if line in other]
+    in_order = both == [line for line in other if line in first]
+    return not in_order and len(both) >= thresholds.ALIKE * len(first)
 
 
 def move_name(evidence: Evidence) -> list[Fix]:

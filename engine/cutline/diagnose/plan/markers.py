@@ -97,8 +97,9 @@ def fork_anchors(layouts: Sequence[Layout]) -> list[tuple[Anchor, ...]]:
 
 
 def _is_usual(anchor: Anchor, layouts: Sequence[Layout]) -> bool:
-    """Tell whether most requests have a place. One deep in a conversation fits this log alone."""
-    return sum(bool(anchor.position(one)) for one in layouts) > thresholds.MOST * len(layouts)
+    """Rule out a numbered message that some requests lack. It would fit this log alone."""
+    numbered = anchor.level is MESSAGES and anchor.block is not None and anchor.block >= 0
+    return not numbered or all(map(anchor.position, layouts))
 
 
 def _from_the_end(layout: Layout, earlier: Blocks, depth: int) -> tuple[Anchor, ...]:

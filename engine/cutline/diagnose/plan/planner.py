@@ -251,6 +251,9 @@ def _has_room(traffic: _Traffic) -> bool:
     """Tell whether reading every repeat, and paying nothing extra to write, is worth a step."""
     if len(traffic.outcomes) < 2:  # One call shows nothing about reuse.
         return False
+    keys = {call.request.cache_key for call in traffic.outcomes if call.request}
+    if len(keys) >= thresholds.WELL_ATTESTED:  # What each key pays anew is in neither count below.
+        return True
     call = next(iter(traffic.outcomes))
     matched = sum(one.matched - one.usage.read for one in traffic.outcomes.values())
     unread = max(traffic.pipeline.account.unread, matched)

@@ -6,9 +6,10 @@ from cutline.diagnose.apis import APIS
 from cutline.diagnose.display import shown, visible
 from cutline.diagnose.json_paths import spell_path
 from cutline.diagnose.misses.difference import tool_name
-from cutline.diagnose.misses.spans import sides
+from cutline.diagnose.misses.spans import first_volatile, sides
 from cutline.diagnose.model.blocks import SYSTEM, Block
 from cutline.diagnose.model.request import Request
+from cutline.diagnose.plan.opening import LINE_CHARACTERS
 from cutline.diagnose.plan.places import is_string, path_to
 from cutline.diagnose.plan.steps import EditLine
 from cutline.diagnose.replay.layout import Layout
@@ -34,6 +35,9 @@ def _api(layout: Layout) -> str:
 def _quote(text: str) -> str:
     """Write a text as a JSON string, without its middle if it is long."""
     text = text.strip()
+    stamp = first_volatile(text) if _QUOTED < len(text) <= LINE_CHARACTERS else None
+    if stamp and stamp > _QUOTED // 3:  # In a line, that is what a reader will look for.
+        text = f"…{text[stamp - _QUOTED // 3 + 1 :]}"
     if len(text) > _QUOTED:
         text = f"{text[: _QUOTED * 2 // 3]}…{text[-_QUOTED // 3 :]}"
     return visible(json.dumps(text, ensure_ascii=False))

@@ -1,9 +1,11 @@
 """Fixes that make a request say the same thing in the same way each time."""
 
 import json
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import lru_cache
+from itertools import pairwise
 
+from cutline.diagnose import thresholds
 from cutline.diagnose.model.blocks import SYSTEM, TOOLS, Block, Level
 from cutline.diagnose.model.causes import Cause
 from cutline.diagnose.plan import spelling
@@ -11,6 +13,10 @@ from cutline.diagnose.plan.fix import Evidence, Fix, each
 from cutline.diagnose.replay.layout import Layout
 
 _NO_DIGITS = str.maketrans("", "", "0123456789")
+_ROUTING_ONLY = ("prompt_cache_key", "user")
+"""A salt is different: it is there to keep caches apart."""
+_BUSY_GAP_S = 4
+"""Past about 15 requests a minute, OpenAI's guide says that one key's machine can overflow."""
 
 
 def _as_first_sent(
@@ -113,16 +119,29 @@ def hold_settings(evidence: Evidence) -> list[Fix]:
 
 
 def one_cache_key(evidence: Evidence) -> list[Fix]:
-    """Propose one cache key. A key for each conversation may be meant, so it is no reason alone."""
+    """Propose one cache key where it changes by mistake, or where there are many to no purpose."""
     changes = any(old.cache_key != new.cache_key for old, new in evidence.turns())
-    if not (changes or Cause.CACHE_KEY_CHANGED in evidence.causes):
+    at_fault = changes or Cause.CACHE_KEY_CHANGED in evidence.causes
+    if not (at_fault or _has_idle_keys(evidence.layouts)):
         return []
     key = evidence.layouts[0].cache_key
+    unless = "" if at_fault else ", unless its keys are meant to keep users’ caches apart"
     fix = Fix(
         action="Send one cache key",
-        detail="Use one key for all of this pipeline’s requests.",
+        detail=f"Use one key for all of this pipeline’s requests{unless}.",
         mends=(Cause.CACHE_KEY_CHANGED,),
         edit=each(lambda layout: layout._replace(cache_key=key)),
         show=spelling.cache_key,
     )
     return [fix]
+
+
+def _has_idle_keys(layouts: Sequence[Layout]) -> bool:
+    """Tell whether many keys only route requests, and too few of those to need spreading out."""
+    requests = [layout.call.request for layout in layouts]
+    keys = {one.cache_key for one in requests if one and one.cache_key_field in _ROUTING_ONLY}
+    times_s = [layout.call.time_s for layout in layouts if layout.call.time_s is not None]
+    if len(keys) < thresholds.WELL_ATTESTED or len(times_s) < len(layouts):
+        return False
+    gaps_s = sorted(later - earlier for earlier, later in pairwise(sorted(times_s)))
+    return gaps_s[len(gaps_s) // 2] >= _BUSY_GAP_S

@@ -42,11 +42,12 @@ def _bullets(lines: Iterable[str]) -> str:
 
 
 def _steps(report: Report, names: Names) -> Iterator[str]:
-    steps = report.plan.steps
+    steps = wording.listed_steps(report)
     if steps:
         yield "### What to change"
     for number, step in enumerate(steps[: wording.SHOWN_STEPS], 1):
-        facts = filter(None, (names.get((step.pipeline, step.model)), wording.saving(step)))
+        whose = names.get((step.pipeline, step.model), "several pipelines")
+        facts = filter(None, (whose, wording.saving(step)))
         yield f"{number}. **{step.action}** ({'; '.join(facts)}). {wording.rule(step)}"
     if rest := steps[wording.SHOWN_STEPS :]:
         yield f"And {wording.more_steps(rest)}."
@@ -62,7 +63,8 @@ def _pipelines(report: Report, names: Names) -> Iterator[str]:
 
 
 def _groups(report: Report, names: Names) -> Iterator[str]:
-    for group in report.groups[: wording.SHOWN_GROUPS]:
+    groups, rest = wording.listed_groups(report)
+    for group in groups:
         case = group.costliest
         path = public_path(case.path) if case.path else case.field
         whole = path == case.path or not case.path
@@ -76,5 +78,5 @@ def _groups(report: Report, names: Names) -> Iterator[str]:
         }
         yield f"### {wording.title(group)} (`{case.cause}`)"
         yield _bullets(f"**{label}:** {fact}" for label, fact in facts.items() if fact)
-    if rest := report.groups[wording.SHOWN_GROUPS :]:
+    if rest:
         yield f"And {wording.more_groups(rest)}."

@@ -79,34 +79,34 @@ def _bills(report: Report) -> Markup:
 
 
 def _steps(report: Report) -> Child:
-    steps, title = report.plan.steps, h("h3", "What to change")
+    steps, title = wording.listed_steps(report), h("h3", "What to change")
     sentence = wording.without_a_step(report)
     advice = sentence and h("p", _sentence(sentence))
     if not steps:
         return advice and h("section", title, advice)
-    first = wording.SHOWN_STEPS
+    first, drawn = wording.SHOWN_STEPS, [_step(report, step) for step in steps[:_MOST_STEPS]]
     rest, unlisted = steps[first:], steps[_MOST_STEPS:]
     folded = (
         h("summary", wording.more_steps(rest)),
-        h("ol", map(_step, steps[first:_MOST_STEPS]), start=first + 1, class_="steps"),
+        h("ol", drawn[first:], start=first + 1, class_="steps"),
         _left_out(wording.more_steps(unlisted)) if unlisted else None,
     )
     return h(
         "section",
         title,
         advice,
-        h("ol", map(_step, steps[:first]), class_="steps"),
+        h("ol", drawn[:first], class_="steps"),
         h("details", folded) if rest else None,
     )
 
 
-def _step(step: Step) -> Markup:
+def _step(report: Report, step: Step) -> Markup:
     lines = (h(_LINE_TAGS[line.sign], str(line)) for line in step.edit)
     caption = h("p", f"In request {step.request:,}", class_="view-title") if step.request else None
     return h(
         "li",
         h("div", h("h4", step.action), h("b", wording.saving(step)), class_="heading"),
-        h("p", wording.whose(step.pipeline, step.model), class_="aside"),
+        h("p", wording.whose_in(report, step.pipeline, step.model), class_="aside"),
         h("p", _sentence(wording.rule(step))),
         (caption, h("code", lines, class_="edit")) if step.edit else None,
     )
@@ -145,15 +145,16 @@ def _groups(report: Report, *, located: bool) -> Child:
     if not report.groups:
         return None
     ranks = {one: str(rank) for rank, one in enumerate(report.pipelines[:LISTED_PIPELINES])}
+    listed = set(map(id, wording.listed_groups(report)[0]))
     seen: Counter[PipelineBill] = Counter()
     left_out: dict[str, list[Group]] = {}
     drawn = []
     for index, group in enumerate(report.groups):
         seen[group.pipeline] += 1
-        views = {"all": index + 1}
+        views = {"all": id(group) in listed}
         if group.pipeline in ranks:
-            views[ranks[group.pipeline]] = seen[group.pipeline]
-        shown = [view for view, place in views.items() if place <= wording.SHOWN_GROUPS]
+            views[ranks[group.pipeline]] = seen[group.pipeline] <= wording.SHOWN_GROUPS
+        shown = [view for view, fits in views.items() if fits]
         for view in views.keys() - shown:
             left_out.setdefault(view, []).append(group)
         if shown:
@@ -161,7 +162,7 @@ def _groups(report: Report, *, located: bool) -> Child:
             drawn.append(
                 h(
                     "details",
-                    _group(group, f"miss-{index}", located=located),
+                    _group(report, group, f"miss-{index}", located=located),
                     open=opened,
                     hidden="all" not in shown,
                     data_for=" ".join(shown),
@@ -181,12 +182,12 @@ def _groups(report: Report, *, located: bool) -> Child:
     )
 
 
-def _group(group: Group, name: str, *, located: bool) -> Iterator[Child]:
+def _group(report: Report, group: Group, name: str, *, located: bool) -> Iterator[Child]:
     case, lost = group.costliest, wording.loss(group)
     tokens = spell.count(group.lost_tokens, "token") if group.lost_tokens else ""
     amount = spell.dollars(group.lost_usd) if group.lost_usd else tokens
     heading = h("span", wording.title(group)), h("b", amount and f"lost {amount}")
-    whose = h("span", wording.whose(case.pipeline, case.model), class_="aside")
+    whose = h("span", wording.whose_in(report, case.pipeline, case.model), class_="aside")
     yield h("summary", h("span", heading, whose, class_="heading"))
     which = "The costliest is at " if len(group.findings) > 1 else "It is at "
     yield h(

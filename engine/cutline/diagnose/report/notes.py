@@ -10,7 +10,6 @@ from cutline.catalog import Catalog
 from cutline.diagnose import thresholds
 from cutline.diagnose.json_paths import spell_path
 from cutline.diagnose.misses.spans import first_volatile
-from cutline.diagnose.misses.versions import NEW_VERSION
 from cutline.diagnose.model.blocks import SYSTEM
 from cutline.diagnose.model.call import Call
 from cutline.diagnose.model.diagnosis import Diagnosis
@@ -25,9 +24,8 @@ _NAMED = 4
 def notes_on(diagnosis: Diagnosis, plan: Plan, catalog: Catalog) -> Iterator[Note]:
     """Yield the notes for a log, advice first."""
     yield from map(Note, _advice(diagnosis))
-    versions = [call for call, x in diagnosis.advice.items() if x.miss.detail == NEW_VERSION]
-    yield from map(Note, _on_new_versions(versions))
-    yield from _on_short_calls(diagnosis, set(versions))
+    yield from map(Note, _on_new_versions(diagnosis.new_versions))
+    yield from _on_short_calls(diagnosis)
     models = {one.model for one in diagnosis.pipelines}
     for text in plan.notes:
         named = max((model for model in models if model in text), key=len, default="")
@@ -45,15 +43,18 @@ def _advice(diagnosis: Diagnosis) -> Iterator[str]:
         yield "No request repeats an earlier one, so there was nothing to cache."
 
 
-def _on_new_versions(calls: list[Call]) -> Iterator[str]:
+def _on_new_versions(calls: Sequence[Call]) -> Iterator[str]:
     if calls:
         where = _listed([f"request {call.number:,}" for call in calls])
-        yield f"A new version of a prompt begins at {where}. {NEW_VERSION}"
+        yield (
+            f"A new version of a prompt begins at {where}. It is sent again, so that counts as a "
+            "cold start and not as a miss."
+        )
 
 
-def _on_short_calls(diagnosis: Diagnosis, versions: set[Call]) -> Iterator[Note]:
+def _on_short_calls(diagnosis: Diagnosis) -> Iterator[Note]:
     """Name the pipelines whose repeats are too short to count as misses."""
-    advice = {call: loss for call, loss in diagnosis.advice.items() if call not in versions}
+    advice = diagnosis.advice
     found = ((one, [*filter(advice.__contains__, one.calls)]) for one in diagnosis.pipelines)
     short = sorted(((one, calls) for one, calls in found if calls), key=lambda pair: -len(pair[1]))
     for pipeline, calls in short[:_NAMED]:

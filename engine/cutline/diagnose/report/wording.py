@@ -3,14 +3,17 @@
 Names from a log pass through `visible`, so that a terminal obeys none of them.
 """
 
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from decimal import Decimal
+from itertools import chain
 from typing import NamedTuple
 
 from cutline import spell
 from cutline.diagnose.display import visible
 from cutline.diagnose.model.causes import WORDING
-from cutline.diagnose.model.diagnosis import Doubt, Verdict
+from cutline.diagnose.model.diagnosis import UNLABELLED, Doubt, Verdict
 from cutline.diagnose.plan.steps import Step
 from cutline.diagnose.report.result import (
     Bill,
@@ -30,6 +33,7 @@ SHOWN_PROBLEMS = 5
 PIPELINE_COLUMNS = ("Calls", "Hit rate", "Paid", "Lost")
 ALL_IN_JSON = "`cutline check --json` lists them all."
 PAIR = "Where the two requests differ"
+_LISTED_APART = 3
 _SHOWN_REQUESTS = 5
 _LONGEST_NAME = 60
 DOUBTS = {
@@ -84,6 +88,12 @@ def name(text: str) -> str:
 def whose(pipeline: str, model: str) -> str:
     """Name a pipeline and its model."""
     return f"{name(pipeline)} · {name(model) or 'unnamed model'}"
+
+
+def whose_in(report: Report, pipeline: str, model: str) -> str:
+    """Do the same, but leave out a made-up name that has no other to be told from."""
+    alone = len(report.pipelines) == 1 and pipeline == f"{UNLABELLED} 1"
+    return name(model) if alone and model else whose(pipeline, model)
 
 
 def opening(pipeline: PipelineBill) -> str:
@@ -183,6 +193,39 @@ def without_a_step(report: Report) -> str:
             "stop it. Save them with `cutline record -- COMMAND`."
         )
     return f"No edit was found whose saving can be worked out. For the costliest miss: {fix(worst)}"
+
+
+def listed_steps(report: Report) -> list[Step]:
+    """List the plan's steps. One that many pipelines need, as from one template, comes once."""
+    alike: defaultdict[tuple[object, ...], list[Step]] = defaultdict(list)
+    for step in report.plan.steps:
+        alike[step.action, step.detail, step.warning, step.model, step.promised].append(step)
+    if all(len(some) <= _LISTED_APART for some in alike.values()):
+        return list(report.plan.steps)
+    merged = (some if len(some) <= _LISTED_APART else [_as_one(some)] for some in alike.values())
+    return sorted(chain(*merged), key=lambda step: -step.rank_usd)
+
+
+def _as_one(alike: list[Step]) -> Step:
+    return replace(
+        alike[0],
+        pipeline=f"{alike[0].pipeline} and {len(alike) - 1:,} more",
+        needs_others=all(step.needs_others for step in alike),
+        saves_usd=add_dollars(step.saves_usd for step in alike),
+        rank_usd=sum((step.rank_usd for step in alike), Decimal(0)),
+    )
+
+
+def listed_groups(report: Report) -> tuple[list[Group], list[Group]]:
+    """Choose the groups to show, with few of any one cause and place, and list the rest."""
+    seen: Counter[tuple[object, ...]] = Counter()
+    shown: list[Group] = []
+    rest: list[Group] = []
+    for group in report.groups:
+        case = group.costliest
+        seen[kind := (case.cause, case.path, case.field)] += 1
+        (shown if len(shown) < SHOWN_GROUPS and seen[kind] <= _LISTED_APART else rest).append(group)
+    return shown, rest
 
 
 def saving(step: Step) -> str:

@@ -70,7 +70,7 @@ def link_flat_turns(calls: Sequence[Call]) -> dict[Call, Link]:
             old, links[call] = found
             if links[call].answered:
                 del alike[bisect(alike, old) - 1]
-    return without_luck(links, calls) if links else links
+    return _without_luck(links, calls) if links else links
 
 
 def _turn(blocks: Blocks) -> int:
@@ -165,7 +165,7 @@ def _link(parent: Call, call: Call, closing_tokens: int | None) -> Link | None:
     return Link(parent, HEAD if in_head else AHEAD, shared, prefix, reusable, True)
 
 
-def without_luck(links: Mapping[Call, Link], calls: Sequence[Call]) -> dict[Call, Link]:
+def _without_luck(links: Mapping[Call, Link], calls: Sequence[Call]) -> dict[Call, Link]:
     """Keep the links of runs that are usual for their instructions, or long and have new text.
 
     Two requests may have drawn the same passages, and one of them another.

@@ -5,7 +5,9 @@ requests begin differently, so `flat_history` passes them by. But they share tex
 in one stretch both what the one before it repeated and what that one added.
 """
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cache
 from itertools import pairwise
 from operator import attrgetter
 from typing import NamedTuple
@@ -14,7 +16,6 @@ from cutline.diagnose import thresholds
 from cutline.diagnose.model.blocks import TOOLS, Blocks, total
 from cutline.diagnose.model.call import Call
 from cutline.diagnose.model.link import AHEAD, HEAD, HISTORY, Link
-from cutline.diagnose.threads.flat_history import without_luck
 from cutline.diagnose.threads.overlap import (
     blocks_of,
     common_ends,
@@ -26,9 +27,11 @@ from cutline.diagnose.threads.overlap import (
     stretches,
     tokens_in_common,
 )
-from cutline.diagnose.threads.shared_text import Sharing
+from cutline.diagnose.threads.shared_text import SharedText, Sharing
 from cutline.prefixes import common_prefix
 
+_SHORTEST_RUN = 3
+"""Requests that it takes to see a stretch go on."""
 _SLACK = thresholds.SHORTEST_PASSAGE_CHARACTERS
 _FALSE_STARTS = 3
 """Holders that may show nothing, as the first turns do, before a text is given up."""
@@ -37,23 +40,42 @@ _FALSE_STARTS = 3
 def link_shifting_turns(calls: Sequence[Call], sharing: Sharing) -> dict[Call, Link]:
     """Link the later turns among some calls that seemed to be first ones, with what they share."""
     links: dict[Call, Link] = {}
+    sure: set[Call] = set()
+    compare = cache(_step)  # In a window, each two turns share many texts.
     for text in dict.fromkeys(sharing.by_fingerprint.values()):
-        if text.level is TOOLS or text.slight or len(text.holders) < 3:
+        if text.level is TOOLS or text.slight or len(text.holders) < _SHORTEST_RUN:
             continue
         holders = sorted(text.holders)
-        known = links.get(calls[holders[1]])
-        if (known and known.parent is calls[holders[0]]) or not _may_go_on(holders, sharing):
+        first, second, last = (calls[holders[at]] for at in (0, 1, -1))
+        known = second in links and links[second].parent is first and last in links
+        if known or not _may_go_on(holders, sharing):
             continue
-        for call, link in _run([calls[index] for index in holders]).items():
+        run = _run([calls[index] for index in holders], compare)
+        for call, link in run.items():
             links[call] = max(links.get(call, link), link, key=attrgetter("reusable_estimate"))
-    return links and without_luck({call: links[call] for call in calls if call in links}, calls)
+        if len(run) >= _SHORTEST_RUN:
+            sure.update(run)
+    sure.update(_usual(links, calls, sharing) if len(sure) < len(links) else ())
+    return {call: link for call, link in links.items() if call in sure}
+
+
+def _usual(links: Mapping[Call, Link], calls: Sequence[Call], sharing: Sharing) -> Iterator[Call]:
+    """Yield the calls of pipelines that are mostly runs. One short run may be a lucky draw."""
+    in_runs = {*links, *(link.parent for link in links.values())}
+    members: defaultdict[SharedText, list[Call]] = defaultdict(list)
+    for call, texts in zip(calls, sharing.held, strict=True):
+        if call in in_runs:
+            members[texts[0]].append(call)
+    for widest, some in members.items():
+        if len(some) >= 2 * _SHORTEST_RUN and len(some) > thresholds.MOST * len(widest.holders):
+            yield from some
 
 
 def _may_go_on(holders: list[int], sharing: Sharing) -> bool:
     """Tell whether a text's holders pass on something new or, failing that, keep growing."""
     held, some = sharing.held, holders[: 2 * thresholds.WELL_ATTESTED]
     new = (
-        any(later in text.holders and min(text.holders) == index for text in held[index])
+        any(later in text.holders and min(text.holders) == index for text in reversed(held[index]))
         for index, later in pairwise(some[1:])
     )
     if sum(new) > thresholds.MOST * (len(some) - 2):
@@ -71,7 +93,7 @@ class _Step(NamedTuple):
     in_new: list[range]
 
 
-def _run(holders: list[Call]) -> dict[Call, Link]:
+def _run(holders: list[Call], compare: Callable[[Call, Call], _Step | None]) -> dict[Call, Link]:
     """Link the holders of one text that go on from the one before, for as long as most do."""
     links: dict[Call, Link] = {}
     parent, before, stalled = holders[0], None, 0
@@ -79,7 +101,7 @@ def _run(holders: list[Call]) -> dict[Call, Link]:
         old, new = blocks_of(parent), blocks_of(call)
         if old == new or not do_one_job(old, new):  # A retry, or a call that quotes the text.
             continue
-        step = _step(parent, call)
+        step = compare(parent, call)
         if before and step and _goes_on(before, step):
             links |= {parent: before.link, call: step.link}
         elif (stalled := stalled + 1) > len(links) + _FALSE_STARTS:

@@ -250,6 +250,18 @@ def test_a_response_that_is_fetched_later_completes_its_call():
     assert (totals.requests, totals.usage.input, totals.estimated) == (1, 9, False)
 
 
+def test_a_redirect_in_a_har_file_is_not_billed():
+    moved = s.har_entry(s.body(0), {})
+    moved["response"]["status"] = 307
+    assert check({"log": {"entries": [moved]}}).doubts == ("no-success",)
+
+
+def test_a_call_with_a_redacted_body_and_no_usage_is_listed():
+    redacted = s.har_entry({}, {})
+    redacted["request"]["postData"]["text"] = "REDACTED"
+    assert check({"log": {"entries": [redacted, *each(entry)]}}).unreadable == 1
+
+
 def test_other_traffic_in_a_har_file_is_no_call():
     counting = s.har_entry(s.body(0), {}, url=f"{s.URL}/count_tokens")
     form = s.har_entry({"name": "Ada"}, {"text": "{}"}, url="https://example.com/login")

@@ -482,3 +482,13 @@ def test_one_faulty_thread_is_found_among_healthy_ones():
     ]
     findings = check(log(anthropic, drafts)).findings
     assert [(one.request, one.compared_with) for one in findings] == [(4, 2), (6, 4)]
+
+
+def test_the_data_of_another_image_is_no_generated_id():
+    def record(data):
+        body = anthropic(Draft([user(prose("question", 2000))]))
+        source = {"type": "base64", "media_type": "image/png", "data": f"iVBOR/{data}/w=="}
+        body["messages"][0]["content"].insert(0, {"type": "image", "source": source})
+        return body
+
+    assert first_miss([record("x7Kq93LmZp0a"), record("b2Vt58NcQw1e")])[1] == "content-edited"

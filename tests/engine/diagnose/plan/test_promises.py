@@ -188,3 +188,16 @@ def test_usage_alone_shows_that_the_long_lifetime_is_wasted():
     assert actions(report) == ["Go back to a lifetime of 5 minutes"]
     assert report.plan.steps[0].saves_usd == 13_000 * Decimal("2.25") / 10**6
     assert actions(check(session([600, 600, 600], hour=True))) == []
+
+
+@pytest.mark.parametrize(("gap_s", "verdict"), [(3000, "misses"), (7200, "healthy")])
+def test_no_marker_is_asked_for_where_no_lifetime_would_span_the_pauses(gap_s, verdict):
+    drafts = [draft.but(marks=()) for draft in QUESTIONS]
+    assert check(log(anthropic, drafts, [gap_s * n for n in TURNS])).verdict == verdict
+
+
+@pytest.mark.parametrize(("gap_s", "steps"), [(20, 1), (2, 0)])
+def test_keys_are_merged_only_where_one_machine_can_take_the_traffic(gap_s, steps):
+    drafts = [QUESTIONS[n % 5].but(extra={"prompt_cache_key": f"user {n // 2}"}) for n in range(10)]
+    report = check(log(openai_chat, drafts, [gap_s * n for n in range(10)]))
+    assert (report.verdict, len(report.plan.steps)) == ("healthy", steps)

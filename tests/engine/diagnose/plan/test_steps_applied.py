@@ -165,7 +165,13 @@ def trim_in_batches(records, step):
         history[-1]["content"][-1].pop("cache_control")
 
 
+def put_repeated_first(records, step):
+    for record in records:
+        record["request"]["messages"][-1]["content"].reverse()
+
+
 BY_HAND = {
+    "Put the repeated content ahead of what changes": put_repeated_first,
     "Sort the tools": sort_tools,
     "Move the time to the end": move_to_the_end,
     "Put the stable text first": put_stable_first,
@@ -190,6 +196,12 @@ DOCUMENTS = [text(SHAPE, f"document {n}", 3000) for n in range(6)]
 PASSAGES = [" ".join(text(SHAPE, f"passage {n}", 300).split()) for n in range(8)]
 NAMES = ("Ada", "Bram", "Cleo", "Dov", "Edda")
 CHOICES = ["go", "rust", "java"]
+
+
+def asked_first(question, document):
+    request = body("Answer from the document.", document, marks=("last",))
+    request["messages"][0]["content"].insert(0, block(question))
+    return request
 
 
 def after_examples(system, question):
@@ -242,6 +254,10 @@ CASES = {
     "a history in one text, with a closing line": (
         timed(body(RULES, "\n".join([*PASSAGES[: n + 1], "Answer briefly."])) for n in range(8)),
         {"Send each turn as a block of its own"},
+    ),
+    "each question ahead of its document": (
+        timed(asked_first(QUESTIONS[n % 8] + str(n), DOCUMENTS[n // 4]) for n in range(12)),
+        {"Put the repeated content ahead of what changes"},
     ),
     "an enum in changing order": (
         timed(
@@ -327,3 +343,57 @@ def test_the_steps_really_cost_what_was_promised(records, actions):
     savings = [step.saves_usd for step in plan.steps]
     assert savings == sorted(savings, reverse=True)
     assert sum(savings) == pytest.approx(plan.paid_usd - plan.cost_usd)
+
+
+def automatic(texts, keys=None):
+    """Return a log for a cache that needs no markers, with one message in each request."""
+    system = {"role": "system", "content": RULES}
+    bodies = (
+        {"model": "gpt-4.1", "messages": [system, {"role": "user", "content": one}]}
+        | ({"prompt_cache_key": keys[n]} if keys else {})
+        for n, one in enumerate(texts)
+    )
+    return timed(bodies)
+
+
+def transcript(person, start, end):
+    return "".join(f"{text(SHAPE, f'{person} {n}', 500)}\n" for n in range(start, end))
+
+
+def context(*name):
+    return f"Context:\n{text(SHAPE, f'context {name}', 1000)}\n"
+
+
+HISTORIES = [(context(one, n), f"History:\n{transcript(one, 0, n + 1)}") for one, n in TURNS]
+SHUFFLED = [[DOCUMENTS[3 * (n // 4) + (n + k) % 3] for k in range(3)] for n in range(8)]
+REWRITTEN = {
+    "Put the history ahead of what changes": (
+        automatic(new + history for new, history in HISTORIES),
+        automatic(history + new for new, history in HISTORIES),
+    ),
+    "Put the repeated content ahead of what changes": (
+        automatic(context(n) + DOCUMENTS[n // 2] for n in range(12)),
+        automatic(f"{DOCUMENTS[n // 2]}\n{context(n)}" for n in range(12)),
+    ),
+    # The window of 4 turns grows to 8, and is then cut back.
+    "Trim the history in batches": (
+        automatic(transcript("a", n, n + 4) for n in range(20)),
+        automatic(transcript("a", n - n % 5, n + 4) for n in range(20)),
+    ),
+    "Keep the text in one order": (
+        automatic("\n".join([*drawn, QUESTIONS[n]]) for n, drawn in enumerate(SHUFFLED)),
+        automatic("\n".join([*sorted(drawn), QUESTIONS[n]]) for n, drawn in enumerate(SHUFFLED)),
+    ),
+    "Send one cache key": (
+        automatic(QUESTIONS, keys="aabbccdd"),
+        automatic(QUESTIONS, keys="aaaaaaaa"),
+    ),
+}
+
+
+@pytest.mark.parametrize("action", REWRITTEN)
+def test_a_step_costs_what_the_same_traffic_does_when_written_that_way(action):
+    records, rewritten = REWRITTEN[action]
+    plan = check(naive.answered(records)).plan
+    assert [step.action for step in plan.steps] == [action]
+    assert float(plan.cost_usd) == pytest.approx(naive.bill(rewritten), rel=0.03)

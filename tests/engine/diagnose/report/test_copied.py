@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from cutline import check
+from cutline import check, spell
 from cutline.diagnose.report.copied import markdown
 from cutline.diagnose.report.public import public_path
 from tests.engine.diagnose.drafts import APIS, Draft, chat, tool, usage
@@ -46,7 +46,16 @@ def test_the_verdicts_warning_is_kept():
 def test_what_is_not_listed_is_counted():
     text = markdown(check(many(15)))
     assert "| 3 more | 6 |" in text
-    assert "And 3 more causes, costing $" in text
+    assert text.count("### A timestamp") == 3
+    assert "And 12 more causes, costing $" in text
+
+
+def test_a_step_that_many_pipelines_need_comes_once_with_all_that_it_saves():
+    report = check(many(15))
+    saved = spell.dollars(report.plan.paid_usd - report.plan.cost_usd)
+    assert len(report.plan.steps) == 15
+    assert f"1. **Move the time to the end** (several pipelines; saves {saved})" in markdown(report)
+    assert "\n2. " not in markdown(report)
 
 
 @pytest.mark.parametrize(

@@ -53,3 +53,10 @@ def test_only_a_whole_read_is_100_percent(fraction, text):
 
 def test_an_amount_that_rounds_up_keeps_two_digits():
     assert wording.dollars(Decimal("0.00999")) == "$0.010"
+
+
+def test_a_lone_pipeline_is_named_only_if_it_has_a_label():
+    labelled = check(pipeline("support"))
+    bare = check([record["request"] for record in pipeline("support")])
+    named = (wording.whose_in(x, x.pipelines[0].name, "a-model") for x in (labelled, bare))
+    assert list(named) == ["support · a-model", "a-model"]

@@ -3,7 +3,7 @@
 from cutline.diagnose.json_paths import Json, first, list_at, name_in, object_at
 from cutline.diagnose.logs.bodies import add_body
 from cutline.diagnose.logs.counts import translated
-from cutline.diagnose.logs.record import Format, Parts, Reading, Record
+from cutline.diagnose.logs.record import Format, Parts, Reading, Record, UnreadableError
 
 
 class Reader(Format):
@@ -26,6 +26,8 @@ class Reader(Format):
         record = Record(None, reply, first(value, ("timestamp",)) or response.get("timestamp"))
         add_body(record, value.get("request"))
         record.label, record.failed = label, value.get("finishReason") == "error"
+        if not (record.body or reply["usage"] or record.failed):
+            raise UnreadableError("this step has neither its request nor its usage")
         return record
 
 
