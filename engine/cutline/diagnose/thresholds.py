@@ -147,6 +147,10 @@ BULK = 0.8
 """The share that counts as "nearly all". Text that is this much of what varies in the instructions
 is those instructions, and texts of which each request holds this much are no library."""
 
+DOCUMENT_SHARE = 2 / 3
+"""A message text that few requests hold is their document, and no passage, if it is this much of
+what varies. One of two passages is about half."""
+
 FEW_VERSIONS = 4
 """A prompt may have this many versions, as from deploys or an A/B test. With more, it varies."""
 

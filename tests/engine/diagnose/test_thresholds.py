@@ -356,6 +356,12 @@ def tokens_that_vary_above_one_customers_2000(tokens):
     return cause(timed(openai_chat, others + drafts))
 
 
+@sides("DOCUMENT_SHARE", (2400, None), (1000, "content-edited"))
+def tokens_that_vary_above_documents_of_3000_that_each_come_twice(tokens):
+    drafts = [ask(f"{text(n, tokens)}\n{text(f'file {n // 2}', 3000)}", POLICY) for n in range(8)]
+    return cause(timed(openai_chat, drafts))
+
+
 @sides("FEW_VERSIONS", (4, None), (5, "content-edited"))
 def versions_of_a_prompt_in_twenty_requests(count):
     drafts = [ask(f"Q{n}", f"You are {'vwxyz'[n % count]}.\n{POLICY}") for n in range(20)]

@@ -42,12 +42,14 @@ def find_stable(sharing: Sharing, turns: Sequence[int]) -> frozenset[SharedText]
         for text in [text for text in texts if text not in decided and not text.slight]:
             decided.add(text)
             wider = [other for other in texts if len(other.holders) > len(text.holders)]
-            bulk = _is_bulk(text, wider, blocks)
+            room = _room(text, wider, blocks)
+            bulk = text.tokens_estimate >= thresholds.BULK * room
             if _is_beyond_doubt(text, wider, sharing, library, bulk=bulk):
                 stable.add(text)
                 continue
             around = _around(wider, stable) or text
-            kind = _kind(text, around, sharing, bulk=bulk, pasted=_is_a_paste(around, turns))
+            most = text.tokens_estimate > thresholds.DOCUMENT_SHARE * room
+            kind = _kind(text, around, sharing, most=most, pasted=_is_a_paste(around, turns))
             if kind is _Kind.STABLE:
                 stable.add(text)
             elif kind is _Kind.DOCUMENT:
@@ -86,14 +88,14 @@ def stable_estimate(old: Blocks, new: Blocks, sharing: Sharing, stable: Set[Shar
 
 
 def _kind(
-    text: SharedText, around: SharedText, sharing: Sharing, *, bulk: bool, pasted: bool
+    text: SharedText, around: SharedText, sharing: Sharing, *, most: bool, pasted: bool
 ) -> _Kind:
     """Judge a text that few prompts hold, or that comes among passages, by where it stands."""
     if _is_only_quoted(text, sharing.prompts):
         return _Kind.CHANCE
     usual = _share([text], around) >= thresholds.BULK
     edges = _edges(text, sharing)
-    stays, fills = _keeps_its_place(text, edges), bulk or edges == {(True, True)}
+    stays, fills = _keeps_its_place(text, edges), most or edges == {(True, True)}
     # Any two questions may have drawn one passage, but two that were pasted are a sample.
     if stays and (pasted or (usual and len(text.holders) > 2)):
         return _Kind.STABLE
@@ -169,11 +171,10 @@ def _rivals(one: SharedText, other: SharedText) -> bool:
     )
 
 
-def _is_bulk(text: SharedText, wider: list[SharedText], blocks: Blocks) -> bool:
-    """Tell whether a text is nearly all that more widely held texts leave of its level."""
+def _room(text: SharedText, wider: list[SharedText], blocks: Blocks) -> int:
+    """Count the tokens that more widely held texts leave of a text's level."""
     size = total([block for block in blocks if block.level is text.level])
-    rest = size - sum(other.tokens_estimate for other in wider if other.level is text.level)
-    return text.tokens_estimate >= thresholds.BULK * rest
+    return size - sum(other.tokens_estimate for other in wider if other.level is text.level)
 
 
 def _is_only_quoted(text: SharedText, prompts: Sequence[Blocks]) -> bool:
