@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from decimal import Decimal
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
 from cutline.billing import Price, Usage, bill
 from cutline.catalog import Catalog
@@ -17,9 +17,9 @@ from cutline.diagnose.apis.models import Clues, ModelFinder, Offer
 from cutline.diagnose.apis.terms import CACHE_FIELDS
 from cutline.diagnose.apis.usage import Reported, is_a_stub, read_usage, stated_cost_usd
 from cutline.diagnose.json_paths import Json, dig, name_in
-from cutline.diagnose.model.call import HostedModel
+from cutline.diagnose.model.call import Call, HostedModel, Logged
 from cutline.diagnose.model.request import Request
-from cutline.values import frozen, new_tuple
+from cutline.values import frozen
 
 _TIER_FIELDS = ("speed", "service_tier", "serviceTier", "trafficType", "inference_geo")
 _CLUE_FIELDS = frozenset({*_TIER_FIELDS, "batch", "anthropic_version"})
@@ -42,25 +42,7 @@ class Exchange:
     provider: str = ""
     """A gateway's or a tracer's name for the provider."""
     time_s: float | None = None
-
-
-class Answer(NamedTuple):
-    """Who answered a call, and what they counted. `Call` describes the fields."""
-
-    model: HostedModel
-    request: Request | None = None
-    host: str = ""
-    usage: Usage | None = None
-    has_cache_counts: bool = True
-    cost_usd: Decimal | None = None
-    miss_reason: str = ""
-    prompts: tuple[Usage, ...] = ()
-    edited: bool = False
-    problem: str = ""
-    """Why its usage was left out."""
-
-
-_UNANSWERED = tuple(Answer._field_defaults.values())[2:]
+    logged: Logged = (0, "", 0, None, None, "", "", False)
 
 
 class ApiReader:
@@ -91,8 +73,8 @@ class ApiReader:
         self._histories.note_request(request, body, form.history, offer.name)
         return request
 
-    def answer(self, exchange: Exchange, request: Request | None) -> Answer:
-        """Read the response. For one logged after its request, the body lacks its prompt."""
+    def answer(self, exchange: Exchange, request: Request | None) -> Call:
+        """Read the response, to complete a call. One logged after its request has no body."""
         reply, problem = exchange.reply, ""
         try:
             reported = read_usage(reply["usage"]) if "usage" in reply else None
@@ -110,12 +92,12 @@ class ApiReader:
             if request.rules is not model.rules:
                 request = under_rules(request, model.rules)
         if not reply:
-            return new_tuple(Answer, (model, request, offer.host, *_UNANSWERED))
+            return Call(*exchange.logged, model, request, offer.host)
         if request:
             self._histories.note_reply(request, reply, reported.usage.output if reported else 0)
         host = (name_in(reply, ("provider",)) if "provider" in reply else "") or offer.host
         if reported is None or not reported.usage.input:
-            return Answer(model, request, host, problem=problem)
+            return Call(*exchange.logged, model, request, host, problem=problem)
         return self._counted(model, request, host, exchange, offer, reported)
 
     def _counted(
@@ -126,7 +108,7 @@ class ApiReader:
         exchange: Exchange,
         offer: Offer,
         reported: Reported,
-    ) -> Answer:
+    ) -> Call:
         """Answer for a call that has usage."""
         reply, usage, steps = exchange.reply, reported.usage, reported.steps
         edited = "context_management" in reply and bool(
@@ -138,9 +120,8 @@ class ApiReader:
             prompts = tuple(step.usage for step in steps if step.kind in _OWN_STEPS)
         if request and not edited and is_a_stub(usage, request):
             sizes = f"{usage.input:,} input tokens for a body of about {request.tokens:,}"
-            return Answer(
-                model, request, host, problem=f"it reports {sizes}, so its usage is left out"
-            )
+            problem = f"it reports {sizes}, so its usage is left out"
+            return Call(*exchange.logged, model, request, host, problem=problem)
         if steps:
             cost_usd = self._cost_of_steps(reported, model, offer.clues, exchange.time_s)
         else:
@@ -151,9 +132,8 @@ class ApiReader:
         if "diagnostics" in reply or "prompt_cache_diagnostics" in reply:
             said = dig(reply, "diagnostics", "cache_miss_reason", "type")
             reason = str(said or dig(reply, "prompt_cache_diagnostics", "reason") or "")
-        counted = reported.has_cache_counts
-        fields = model, request, host, usage, counted, cost_usd, reason, prompts, edited, ""
-        return new_tuple(Answer, fields)
+        counts = usage, reported.has_cache_counts, cost_usd, reason, prompts, edited
+        return Call(*exchange.logged, model, request, host, *counts)
 
     def _offer(self, exchange: Exchange, api: str) -> Offer:
         body, reply, url = exchange.body or {}, exchange.reply, exchange.url

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from cutline.diagnose import thresholds
 from cutline.diagnose.apis.api import RESPONSE_IDS
-from cutline.diagnose.apis.reading import Answer, ApiReader, Exchange
+from cutline.diagnose.apis.reading import ApiReader, Exchange
 from cutline.diagnose.apis.usage import read_usage
 from cutline.diagnose.json_paths import Json, name_in
 from cutline.diagnose.logs import times
@@ -97,33 +97,32 @@ class Merger:
         body, reply = record.body, record.reply
         if record.failed:
             reply = {name: field for name, field in reply.items() if name != "usage"}
-        exchange = Exchange(body, reply, record.url, record.model, record.provider, time_s)
+        number, latency_s = len(self.calls) + 1, record.latency_s
+        own = number, source, line, time_s, latency_s, record.label, record.session, record.failed
+        exchange = Exchange(body, reply, record.url, record.model, record.provider, time_s, own)
         if body is not None:
             request = self._apis.request(exchange)
-        answer = self._apis.answer(exchange, request)
-        if record.caveat or (reply and not answer.usage):
-            self._list_what_is_left_out(record, answer, source, line)
-        markers_unknown = False
-        if record.traced and request:
-            most = (
-                thresholds.PARTIAL_TRACE_FACTOR * request.tokens + thresholds.PARTIAL_TRACE_TOKENS
-            )
-            if answer.usage and (answer.prompts or (answer.usage,))[0].input > most:
-                self._problems.add_alike(source, line, _PARTIAL)
-                answer = answer._replace(request=None)
-            markers_unknown = not request.marked
-        own = time_s, record.latency_s, record.label, record.session, record.failed, markers_unknown
-        return Call(len(self.calls) + 1, source, line, *answer[:-1], *own)
+        call = self._apis.answer(exchange, request)
+        if record.caveat or (reply and not call.usage):
+            self._list_what_is_left_out(record, call)
+        return self._as_traced(call, request) if record.traced and request else call
 
-    def _list_what_is_left_out(
-        self, record: Record, answer: Answer, source: str, line: int
-    ) -> None:
-        lost, usage = answer.request is None, record.reply.get("usage")
+    def _as_traced(self, call: Call, request: Request) -> Call:
+        """Allow for what a tracer leaves out of a prompt: its markers, or whole parts."""
+        most = thresholds.PARTIAL_TRACE_FACTOR * request.tokens + thresholds.PARTIAL_TRACE_TOKENS
+        if call.usage and (call.prompts or (call.usage,))[0].input > most:
+            self._problems.add_alike(call.source, call.line, _PARTIAL)
+            call = replace(call, request=None)
+        return call if request.marked else replace(call, markers_unknown=True)
+
+    def _list_what_is_left_out(self, record: Record, call: Call) -> None:
+        source, line = call.source, call.line
+        lost, usage = call.request is None, record.reply.get("usage")
         if record.caveat:
             self._problems.add_alike(source, line, record.caveat)
-        if answer.problem:
-            self._problems.add(source, line, answer.problem, unreadable=lost)
-        elif usage and not (answer.usage or record.failed or read_usage(usage)):
+        if call.problem:
+            self._problems.add(source, line, call.problem, unreadable=lost)
+        elif usage and not (call.usage or record.failed or read_usage(usage)):
             self._problems.add_alike(source, line, _UNKNOWN_USAGE, unreadable=lost)
 
     def _known(self, record: Record, response_id: str, call: Call, reader: Format) -> int | None:

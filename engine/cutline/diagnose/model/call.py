@@ -32,6 +32,10 @@ class Problem(NamedTuple):
         return f"{self.source}:{self.line}: {self.reason}"
 
 
+Logged = tuple[int, str, int, float | None, float | None, str, str, bool]
+"""The fields of a call up to `failed`, which come from its record and not from any API."""
+
+
 @frozen
 class Call:
     """One call to a provider, with whatever the log holds of it. Two that look alike are two."""
@@ -39,7 +43,13 @@ class Call:
     number: int
     source: str
     line: int
-    # From here to `edited`, the fields are those of `apis.reading.Answer`, in its order.
+    time_s: float | None
+    """When it began."""
+    latency_s: float | None
+    """How long its response took to begin."""
+    label: str
+    session: str
+    failed: bool
     model: HostedModel
     request: Request | None = None
     host: str = ""
@@ -55,13 +65,8 @@ class Call:
     """Where the server ran its conversation several times, as for its own tools: each run."""
     edited: bool = False
     """The server cleared or compacted part of its history."""
-    time_s: float | None = None
-    """When it began."""
-    latency_s: float | None = None
-    """How long its response took to begin."""
-    label: str = ""
-    session: str = ""
-    failed: bool = False
+    problem: str = ""
+    """Why its usage was left out."""
     markers_unknown: bool = False
     """Its prompt comes from a format that drops cache markers, so their absence proves nothing."""
 

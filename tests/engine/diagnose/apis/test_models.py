@@ -66,7 +66,8 @@ def test_rules_follow_the_model_and_its_host(catalog, body, clues, rules):
 
 @pytest.mark.parametrize("fields", [{}, {"system": "Rules"}, {"prompt_cache_options": {}}])
 def test_an_unknown_model_borrows_no_minimum_markers_or_price(catalog, fields):
-    model, request, *_ = answer(catalog, ask("in-house", MARKED, **fields))
+    call = answer(catalog, ask("in-house", MARKED, **fields))
+    model, request = call.model, call.request
     assert (model.known, model.rules.minimum, model.price) == (False, 0, None)
     assert request.breakpoints == ()
 
