@@ -41,6 +41,7 @@ class Evidence:
 
     layouts: Sequence[Layout]
     """A sample of one pipeline, with the fixes proposed so far."""
+    proposed: Fixes
     previous_turn: Mapping[Call, Call]
     repeats: Mapping[Call, Call]
     """For a first turn that misses, the earlier request whose text it repeats."""

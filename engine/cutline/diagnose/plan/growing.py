@@ -3,100 +3,88 @@
 An entry ends only where a block does, so such a text is written whole each time and never read.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
+from typing import NamedTuple
 
 from cutline.diagnose.model.blocks import SYSTEM, Block, Blocks, BlockStore
+from cutline.diagnose.model.call import Call
 from cutline.diagnose.model.causes import Cause
 from cutline.diagnose.plan import spelling
 from cutline.diagnose.plan.fix import Evidence, Fix
 from cutline.diagnose.plan.opening import LINE_CHARACTERS
 from cutline.diagnose.replay.layout import Layout
 from cutline.diagnose.threads.overlap import common_start
+from cutline.prefixes import common_prefix
 
 _HABIT = 0.25
 """A text grows if it does so in at least this share of requests."""
-_REMEMBERED = 16
-"""Texts that open alike and may each go on, as when conversations run side by side."""
+_CLOSING = (
+    " Send the closing line, and whatever else the next request drops or rewords, after that, in a "
+    "block with no breakpoint."
+)
 
 
-class _Growth:
-    """Finds the earlier text that a text goes on from, but for a closing line such as a cue."""
+class _Addition(NamedTuple):
+    """What a text takes over from an earlier one."""
 
-    def __init__(self) -> None:
-        self._latest: dict[str, list[Block]] = {}
+    earlier: Block
+    shared: int
+    """In characters. The rest of the earlier text was its closing, such as a question or a cue."""
 
-    def source(self, block: Block) -> tuple[Block, int] | None:
-        """Return that text, and how many characters the two share."""
-        if block.kind != "text" or len(block.pieces) < 2:
-            return None
-        alike = self._latest.setdefault(block.pieces[0][:LINE_CHARACTERS], [])
-        found = None
-        for old in () if block in alike else alike:
-            whole = max(len(old.pieces) - 2, 0)
-            if block.tokens > old.tokens and old.pieces[:whole] == block.pieces[:whole]:
-                text = old.text
-                shared = common_start(text, block.text)
-                dropped, added = len(text) - shared, len(block.text) - shared
-                goes_on = dropped <= LINE_CHARACTERS and added > 2 * dropped
-                if goes_on and (not found or shared > found[1]):
-                    found = old, shared
-        if block not in alike:
-            alike.insert(0, block)
-            del alike[_REMEMBERED:]
-        return found
+    @property
+    def closing(self) -> int:
+        return len(self.earlier.text) - self.shared
+
+
+def _additions(evidence: Evidence, layouts: Iterable[Layout]) -> dict[Block, _Addition]:
+    """Find the texts that go on from an earlier one, and not just from a template."""
+    found: dict[Block, _Addition] = {}
+    openings: dict[Call | None, Blocks] = {}
+    for layout in layouts:
+        call, turn_before = layout.call, evidence.previous_turn.get(layout.call)
+        new = openings[call] = evidence.opening(layout)
+        old = openings.get(turn_before or evidence.repeats.get(call), ())
+        at = common_prefix(old, new)
+        if at == min(len(old), len(new)) or not old[at].kind == new[at].kind == "text":
+            continue
+        before, after = old[at].text, new[at].text
+        shared = common_start(before, after)
+        if shared < len(before):  # The two may go on alike for a few letters by chance.
+            shared = before.rfind("\n", max(shared - LINE_CHARACTERS, 0), shared) + 1 or shared
+        had = found[old[at]].shared if old[at] in found else 0
+        if shared > had and len(after) > len(before):
+            found.setdefault(new[at], _Addition(old[at], shared))
+    sources = {one.earlier for one in found.values()}
+    return {
+        block: one
+        for block, one in found.items()
+        if block in sources or one.earlier in found or one.closing <= LINE_CHARACTERS < one.shared
+    }
 
 
 def split_growing_text(evidence: Evidence) -> list[Fix]:
     """Propose a block for each addition to a text, so that the next request can read up to it."""
     if not (evidence.has_breakpoints and evidence.causes):
         return []
-    growth, store = _Growth(), BlockStore()
-    blocks = (block for layout in evidence.layouts for block in evidence.opening(layout))
-    sources = [*filter(None, map(growth.source, blocks))]
-    if len(sources) < max(_HABIT * len(evidence.layouts), 2):
+    closings = sorted(one.closing for one in _additions(evidence, evidence.layouts).values())
+    if len(closings) < max(_HABIT * len(evidence.layouts), 2):
         return []
-    closing = max((old.text[shared:] for old, shared in sources), key=len)
+    closing = closings[len(closings) // 2]
 
     def edit(layouts: Iterable[Layout]) -> Iterator[Layout]:
-        growth = _Growth()
-        divided: dict[Block, Blocks] = {}
-
-        def divide(block: Block) -> Blocks:
-            found = growth.source(block)
-            closes = closing and block.kind == "text" and block.text.endswith(closing)
-            if (found or closes) and block not in divided:
-                old = divided.get(found[0], found[:1]) if found else ()
-                kept = old[:-1] if closing else old
-                text = block.text[sum(len(one.text) for one in kept) :]
-                cut = len(text) - len(closing)
-                parts = filter(None, (text[:cut], text[cut:]))
-                divided[block] = (
-                    *kept,
-                    *(store.block(block.level, block.role, "text", x) for x in parts),
-                )
-            return divided.get(block, (block,))
-
+        divided = _divided(_additions(evidence, layouts := [*layouts]), closing)
         for layout in layouts:
             start, opening = layout.start_of(SYSTEM), evidence.opening(layout)
             parts: list[Blocks] = [(block,) for block in layout.blocks]
-            parts[start : start + len(opening)] = map(divide, opening)
-            ends = [0, *accumulate(map(len, parts))]
-            points = []
-            for point in layout.breakpoints:
-                # A marker stays ahead of a closing line, which the next request does not repeat.
-                ahead = bool(closing) and not point.implicit and len(parts[point.position - 1]) > 1
-                points.append(point._replace(position=ends[point.position] - ahead))
-            blocks = tuple(block for part in parts for block in part)
-            yield layout._replace(blocks=blocks, breakpoints=tuple(points))
+            parts[start : start + len(opening)] = (divided.get(x, (x,)) for x in opening)
+            yield _with_parts(layout, parts, closes=bool(closing))
 
     fix = Fix(
         action="Send each turn as a block of its own",
         detail="One text grows with every request, and an entry can end only where a block does. "
         "Put what each request adds in a new block, and leave earlier blocks as they were sent. "
-        "A breakpoint on that text moves to the newest block."
-        + " Send the closing line after that, in a block with no breakpoint."
-        * bool(closing),
+        "A breakpoint on that text moves to the newest block." + _CLOSING * bool(closing),
         mends=(Cause.BREAKPOINT_ON_VOLATILE, Cause.CONTENT_EDITED),
         edit=edit,
         show=spelling.split_block,
@@ -104,3 +92,33 @@ def split_growing_text(evidence: Evidence) -> list[Fix]:
         in_sequence=True,
     )
     return [fix]
+
+
+def _divided(additions: dict[Block, _Addition], closing: int) -> dict[Block, Blocks]:
+    """Cut each text where its closing begins. A program knows where; here the next turn shows."""
+    cuts: dict[Block, int] = {}
+    for earlier, shared in additions.values():
+        cuts[earlier] = min(cuts.get(earlier, shared), shared)
+    store = BlockStore()
+    lasting: dict[Block, Blocks] = {}
+    divided: dict[Block, Blocks] = {}
+    for later, (earlier, _) in additions.items():
+        for block in (x for x in (earlier, later) if x not in divided):
+            kept, start = (lasting[earlier], cuts[earlier]) if block is later else ((), 0)
+            text, place = block.text, (block.level, block.role, "text")
+            cut = cuts[block] = max(cuts.get(block, len(text) - closing), start + 1)
+            lasting[block] = (*kept, store.block(*place, text[start:cut]))
+            last = (store.block(*place, text[cut:]),) if cut < len(text) else ()
+            divided[block] = lasting[block] + last
+    return divided
+
+
+def _with_parts(layout: Layout, parts: Sequence[Blocks], *, closes: bool) -> Layout:
+    """Put each block's parts in its place. A marker stays ahead of a closing."""
+    ends = [0, *accumulate(map(len, parts))]
+    points = []
+    for point in layout.breakpoints:
+        ahead = closes and not point.implicit and len(parts[point.position - 1]) > 1
+        points.append(point._replace(position=ends[point.position] - ahead))
+    blocks = tuple(block for part in parts for block in part)
+    return layout._replace(blocks=blocks, breakpoints=tuple(points))

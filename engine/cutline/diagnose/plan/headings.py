@@ -4,6 +4,7 @@ It is one conversation's history, or one document. No template of the whole pipe
 text, so it is found by comparing each request with the one that it repeats.
 """
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
@@ -21,6 +22,8 @@ from cutline.diagnose.threads.overlap import common_start, stretches
 from cutline.prefixes import common_prefix
 
 _MENDS = (Cause.CONTENT_EDITED, Cause.TIMESTAMP, Cause.RANDOM_ID)
+_LABEL = re.compile(r"(?m)^(<[^/<>\n]+>|[^\n.]{1,30}:|#+ [^\n]{1,30})\n\Z")
+_SECTION_END = re.compile(r'\n(\s*</[^<>\n]+>)?\s*|(?<=["\]}]), ?(?=")')
 _GOES_AFTER = "Send that part after it and after every breakpoint, in that request only."
 
 
@@ -113,7 +116,7 @@ class _Division:
 
     def _learn_inside(self, old: Block, new: Block) -> None:
         before, after = old.text, new.text
-        start = before.rfind("\n", 0, common_start(before, after)) + 1
+        start = _section_start(before, common_start(before, after))
         if self._start is not None:
             if start < self._start:
                 return
@@ -125,7 +128,7 @@ class _Division:
             return
         self.starts.append(start)
         for block, text in (old, before), (new, after):
-            if (end := text.find(line, start)) > start and self._first_lines.get(block) != line:
+            if (end := text.find(line, start)) > start and block not in self._parts:
                 place = block.level, block.role, "text"
                 stays = self._store.block(*place, text[:start] + text[end:])
                 self._parts[block] = Parts(stays, self._store.block(*place, text[start:end]))
@@ -138,5 +141,15 @@ def _first_repeated_line(old: str, new: str) -> str:
     found = max(stretches(f"{old}\0", new), key=lambda one: one.size, default=None)
     if found is None or found.new_start == common_start(old, new):
         return ""
-    start = new.find("\n", found.new_start, found.new_start + LINE_CHARACTERS) + 1
-    return new[start or found.new_start : found.new_start + found.size][:LINE_CHARACTERS]
+    shared = new[found.new_start : found.new_start + min(found.size, 2 * LINE_CHARACTERS)]
+    ends = _SECTION_END.search(shared, 0, LINE_CHARACTERS)
+    return shared[ends.end() if ends else 0 :][:LINE_CHARACTERS]
+
+
+def _section_start(text: str, offset: int) -> int:
+    """Go back to the start of a line or a JSON member, and then to a label or tag above it."""
+    start = text.rfind("\n", 0, offset) + 1
+    if offset - start > LINE_CHARACTERS:
+        start = max(start, *(text.rfind(f'{mark}"', 0, offset) + len(mark) for mark in (",", ", ")))
+    label = _LABEL.search(text, max(start - LINE_CHARACTERS, 0), start)
+    return label.start() if label else start

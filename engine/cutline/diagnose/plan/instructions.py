@@ -1,5 +1,6 @@
 """Fixes for instructions that differ throughout, and so have no fixed part to put first."""
 
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import cache
 from itertools import count, pairwise, starmap
@@ -108,25 +109,37 @@ def fix_order_of_lines(evidence: Evidence) -> list[Fix]:
         return []
 
     def edit(layouts: Iterable[Layout]) -> Iterator[Layout]:
-        ranks: dict[str, int] = {}
-        store, numbers = BlockStore(), count()
-
-        @cache
-        def in_one_order(block: Block) -> Block:
-            if block.kind != "text":
-                return block
-            lines = block.text.split("\n")
-            filled = [*filter(None, lines)]
-            if 2 * sum(map(ranks.__contains__, filled)) < len(filled):  # A list not seen before.
-                ranks.update(zip(filled, numbers, strict=False))
-            listed = sorted(filter(ranks.__contains__, lines), key=ranks.__getitem__, reverse=True)
-            text = "\n".join(listed.pop() if line in ranks else line for line in lines)
-            same = text == block.text
-            return block if same else store.block(block.level, block.role, "text", text)
-
+        in_one_order = cache(_Lists().in_first_order)
         return (_with_opening(evidence, layout, in_one_order) for layout in layouts)
 
     return [_order_fix(edit)]
+
+
+class _Lists:
+    """The order in which each list was first sent. A line that recurs counts as several."""
+
+    def __init__(self) -> None:
+        self._store = BlockStore()
+        self._ranks: list[dict[tuple[str, int], int]] = []
+        self._latest_with: dict[str, int] = {}
+
+    def in_first_order(self, block: Block) -> Block:
+        if block.kind != "text":
+            return block
+        lines = block.text.split("\n")
+        seen: defaultdict[str, Iterator[int]] = defaultdict(count)
+        numbered = [(line, next(seen[line])) for line in lines]
+        likely = Counter(self._latest_with[x] for x in seen if x in self._latest_with)
+        earlier = (self._ranks[index] for index, _ in likely.most_common(thresholds.CANDIDATES))
+        ranks = max(earlier, key=lambda one: len(one.keys() & numbered), default={})
+        listed = sorted(filter(ranks.__contains__, numbered), key=ranks.__getitem__, reverse=True)
+        if sum(len(line) + 1 for line, _ in listed) < thresholds.MOST * len(block.text):
+            self._latest_with.update(dict.fromkeys(lines, len(self._ranks)))
+            self._ranks.append({line: rank for rank, line in enumerate(numbered)})
+            return block
+        text = "\n".join((listed.pop() if line in ranks else line)[0] for line in numbered)
+        same = text == block.text
+        return block if same else self._store.block(block.level, block.role, "text", text)
 
 
 def _lines_moved(old: Block, new: Block) -> bool:

@@ -1,5 +1,6 @@
 """Fixes that move changing text out of the way of stable text."""
 
+from collections import Counter
 from collections.abc import Callable
 from functools import lru_cache, partial
 from itertools import groupby
@@ -16,7 +17,6 @@ from cutline.diagnose.plan.stamps import KEPT_AS_SENT, named, stamp_between
 from cutline.diagnose.plan.steps import EditLine
 from cutline.diagnose.plan.templates import Template
 from cutline.diagnose.replay.layout import Layout
-from cutline.diagnose.threads.overlap import holds_a_reply
 from cutline.values import frozen, new_tuple
 
 _STAMP_LINES = (0, -1, 1, -2, 2, -3)
@@ -119,8 +119,7 @@ def _stamp_lines(template: Template) -> dict[tuple[int, int], Cause]:
 
 def move_varying(evidence: Evidence) -> list[Fix]:
     """Propose moving whatever else varies: just behind the stable text, or to the very end."""
-    pasted_in = not any(holds_a_reply(layout.blocks) for layout in evidence.layouts)
-    if pasted_in and Cause.HISTORY_TRIMMED in evidence.causes:
+    if any(Cause.HISTORY_TRIMMED in fix.mends for fix in evidence.proposed):
         return []  # The oldest entries of a window that has been let grow would pass for stable.
     opening, store = evidence.openings(), BlockStore()
     fixed = [_fixed_lines(template) for _, template in opening.templates]
@@ -245,7 +244,9 @@ def show(
 def _fixed_lines(template: Template) -> tuple[str, set[str]]:
     """Return a template's text without what varies, and the lines that every filling has."""
     filled = template.fillings()
-    lines = [{line.strip() for slot in slots for line in slot.splitlines()} for slots in filled]
+    counts = (Counter(x.strip() for slot in slots for x in slot.splitlines()) for slots in filled)
+    # A line that comes several times belongs to the records around it.
+    lines = [{line for line, count in one.items() if count == 1} for one in counts]
     same = set.intersection(*lines) - {""} if lines else set()
     kept = [
         "".join(line for line in slot.splitlines(keepends=True) if line.strip() in same)

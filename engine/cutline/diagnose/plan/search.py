@@ -81,7 +81,9 @@ class Search:
         for propose in proposers or _PROPOSERS:
             thorough = tuple(fixes[-1] for fixes in self._alternatives)
             if fixes := propose(
-                Evidence(trials.layouts(thorough), previous_turn, repeats, causes, examples)
+                Evidence(
+                    trials.layouts(thorough), thorough, previous_turn, repeats, causes, examples
+                )
             ):
                 self._alternatives.append(fixes)
         self._longer, self._shorter = markers.lifetimes(trials.layouts(()), trials.model.rules)

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from cutline.diagnose.model.blocks import Blocks, BlockStore, total
 from cutline.diagnose.model.call import Call
-from cutline.diagnose.model.causes import Cause
 from cutline.diagnose.plan.fix import Evidence, Fix
 from cutline.diagnose.plan.history import MOST_TOKENS, trimming_fixes, with_blocks
 from cutline.diagnose.replay.layout import Layout
@@ -22,7 +21,7 @@ class _Turn(NamedTuple):
 
 def trim_window(evidence: Evidence) -> list[Fix]:
     """Propose letting such a window grow by some factor before it is cut back."""
-    if Cause.HISTORY_TRIMMED not in evidence.causes:
+    if not evidence.causes:
         return []
     store = BlockStore()
     flat = ((old.blocks, new.blocks) for old, new in evidence.turns())

@@ -32,31 +32,51 @@ from cutline.prefixes import common_prefix
 
 _SHORTEST_RUN = 3
 """Requests that it takes to see a stretch go on."""
-_SLACK = thresholds.SHORTEST_PASSAGE_CHARACTERS
+_SLACK = 6
+"""Characters by which two texts may go on alike by chance, past what they share."""
+_PHRASE = thresholds.SHORTEST_PASSAGE_CHARACTERS
 _FALSE_STARTS = 3
 """Holders that may show nothing, as the first turns do, before a text is given up."""
+
+_Brought = defaultdict[int, list[SharedText]]
+"""The shared texts that each prompt was the first to send."""
 
 
 def link_shifting_turns(calls: Sequence[Call], sharing: Sharing) -> dict[Call, Link]:
     """Link the later turns among some calls that seemed to be first ones, with what they share."""
+    texts = [
+        (text, sorted(text.holders))
+        for text in dict.fromkeys(sharing.by_fingerprint.values())
+        if text.level is not TOOLS
+    ]
+    brought: _Brought = defaultdict(list)
+    for text, holders in texts:
+        brought[holders[0]].append(text)
     links: dict[Call, Link] = {}
     sure: set[Call] = set()
     compare = cache(_step)  # In a window, each two turns share many texts.
-    for text in dict.fromkeys(sharing.by_fingerprint.values()):
-        if text.level is TOOLS or text.slight or len(text.holders) < _SHORTEST_RUN:
+    for _, holders in texts:
+        rest = _not_yet_linked(holders, calls, links) if links else holders
+        if len(rest) < _SHORTEST_RUN or not _may_go_on(rest, brought, sharing):
             continue
-        holders = sorted(text.holders)
-        first, second, last = (calls[holders[at]] for at in (0, 1, -1))
-        known = second in links and links[second].parent is first and last in links
-        if known or not _may_go_on(holders, sharing):
-            continue
-        run = _run([calls[index] for index in holders], compare)
+        run = _run([calls[index] for index in rest], compare)
         for call, link in run.items():
             links[call] = max(links.get(call, link), link, key=attrgetter("reusable_estimate"))
-        if len(run) >= _SHORTEST_RUN:
+        if len(run) >= _SHORTEST_RUN or not sure.isdisjoint(run):
             sure.update(run)
     sure.update(_usual(links, calls, sharing) if len(sure) < len(links) else ())
     return {call: link for call, link in links.items() if call in sure}
+
+
+def _not_yet_linked(
+    holders: list[int], calls: Sequence[Call], links: Mapping[Call, Link]
+) -> list[int]:
+    """Leave out the holders at the start that are known to follow each other, but for a few."""
+    for at, (earlier, later) in enumerate(pairwise(holders)):
+        link = links.get(calls[later])
+        if link is None or link.parent is not calls[earlier]:
+            return holders[max(at - 2, 0) :]
+    return []
 
 
 def _usual(links: Mapping[Call, Link], calls: Sequence[Call], sharing: Sharing) -> Iterator[Call]:
@@ -64,18 +84,18 @@ def _usual(links: Mapping[Call, Link], calls: Sequence[Call], sharing: Sharing) 
     in_runs = {*links, *(link.parent for link in links.values())}
     members: defaultdict[SharedText, list[Call]] = defaultdict(list)
     for call, texts in zip(calls, sharing.held, strict=True):
-        if call in in_runs:
+        if texts and call in in_runs:
             members[texts[0]].append(call)
     for widest, some in members.items():
         if len(some) >= 2 * _SHORTEST_RUN and len(some) > thresholds.MOST * len(widest.holders):
             yield from some
 
 
-def _may_go_on(holders: list[int], sharing: Sharing) -> bool:
+def _may_go_on(holders: list[int], brought: _Brought, sharing: Sharing) -> bool:
     """Tell whether a text's holders pass on something new or, failing that, keep growing."""
-    held, some = sharing.held, holders[: 2 * thresholds.WELL_ATTESTED]
+    some = holders[: 2 * thresholds.WELL_ATTESTED]
     new = (
-        any(later in text.holders and min(text.holders) == index for text in reversed(held[index]))
+        any(later in text.holders for text in brought.get(index, ()))
         for index, later in pairwise(some[1:])
     )
     if sum(new) > thresholds.MOST * (len(some) - 2):
@@ -98,8 +118,7 @@ def _run(holders: list[Call], compare: Callable[[Call, Call], _Step | None]) -> 
     links: dict[Call, Link] = {}
     parent, before, stalled = holders[0], None, 0
     for call in holders[1:]:
-        old, new = blocks_of(parent), blocks_of(call)
-        if old == new or not do_one_job(old, new):  # A retry, or a call that quotes the text.
+        if _is_aside(parent, call):
             continue
         step = compare(parent, call)
         if before and step and _goes_on(before, step):
@@ -110,12 +129,18 @@ def _run(holders: list[Call], compare: Callable[[Call, Call], _Step | None]) -> 
     return links if len(links) + 1 > thresholds.MOST * len(holders) else {}
 
 
+def _is_aside(parent: Call, call: Call) -> bool:
+    """Tell whether a call is a retry, or only quotes the text for another job."""
+    old, new = blocks_of(parent), blocks_of(call)
+    return old == new or not do_one_job(old, new)
+
+
 def _goes_on(earlier: _Step, later: _Step) -> bool:
     """Tell whether the last of three prompts repeats what the middle one repeated and added."""
     for repeated_part, next_part in pairwise(earlier.in_new):
         middle = repeated_part.start + len(repeated_part) // 2
-        added = range(repeated_part.stop + _SLACK, next_part.start + _SLACK)
-        if any(one.start <= middle + _SLACK and one.stop in added for one in later.in_old):
+        added = range(repeated_part.stop + _SLACK, next_part.start + _PHRASE)
+        if any(one.start <= middle + _PHRASE and one.stop in added for one in later.in_old):
             return True
     return False
 

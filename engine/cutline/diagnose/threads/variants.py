@@ -4,6 +4,7 @@ With a name or a number on every line, or its lines shuffled, a text has no two 
 passages that come twice. It is still the same text, and could have been read.
 """
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import cache
@@ -30,6 +31,9 @@ _FRUITLESS = 32
 
 In a log with more prompts than this, the search gives up sooner, to keep it quick.
 """
+_FURTHER = 4
+"""Looking a list up by its items is quicker than comparing texts, and goes on so much longer."""
+_ITEM_END, _SHORTEST_ITEM = re.compile(r'\n(?:\d+\.)?|[",;]'), 16
 
 
 def without_variants(prompts: Sequence[Blocks]) -> Sequence[Blocks]:
@@ -37,6 +41,7 @@ def without_variants(prompts: Sequence[Blocks]) -> Sequence[Blocks]:
     first_forms: dict[Block, Block] = {}
     by_lines: defaultdict[Hashable, list[Block]] = defaultdict(list)
     by_place: defaultdict[Block | None, list[Block]] = defaultdict(list)
+    by_item: dict[str, Block] = {}
     fruitless: Counter[Block | None] = Counter()
     seen: set[Block] = set()
     store, lines_in = BlockStore(), cache(methodcaller("count", "\n"))
@@ -52,11 +57,13 @@ def without_variants(prompts: Sequence[Blocks]) -> Sequence[Blocks]:
                 first = _first(block, by_lines[block.kind, lines], _is_variant)
             ahead = first_forms.get(blocks[index - 1], blocks[index - 1]) if index else None
             patience = _FRUITLESS if len(fruitless) <= _FRUITLESS else thresholds.CANDIDATES
-            if not first and block.kind == "text" and fruitless[ahead] < patience:
+            if not first and block.kind == "text" and fruitless[ahead] < _FURTHER * patience:
                 lately = by_place[ahead]
-                first = _first(block, lately, _is_scattered)
+                if fruitless[ahead] < patience:
+                    first = _first(block, lately, _is_scattered)
                 if not first and fruitless[ahead] < thresholds.CANDIDATES:
                     first = _renamed(block, lately, store)
+                first = first or _with_same_items(block, by_item)
                 fruitless[ahead] = 0 if first else fruitless[ahead] + 1
             if first:
                 first_forms[block] = first_forms.get(first, first)
@@ -72,6 +79,17 @@ def _first(block: Block, lately: list[Block], same: Callable[[Block, Block], boo
         lately.remove(first)
     lately.insert(0, first or block)
     del lately[thresholds.CANDIDATES :]
+    return first
+
+
+def _with_same_items(block: Block, by_item: dict[str, Block]) -> Block | None:
+    """Find a list that was sent in another order, however many others came between."""
+    items = sorted(item for item in _ITEM_END.split(block.text) if len(item) > _SHORTEST_ITEM)
+    # Once they are sorted, an added question moves the middle by no more than a place or two.
+    middle = items[max(len(items) // 2 - 2, 0) : len(items) // 2 + 2]
+    others = dict.fromkeys(filter(None, map(by_item.get, middle)))
+    first = next((other for other in others if _is_scattered(other, block)), None)
+    by_item.update(dict.fromkeys(middle, first or block))
     return first
 
 
