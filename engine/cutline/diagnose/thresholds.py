@@ -16,6 +16,9 @@ SMALL_TOKENS = 128
 WORTH_CACHING_TOKENS = 256
 """Reading less than this saves too little to act on, even from a cache that has no minimum."""
 
+LONGEST_REMINDER_TOKENS = 1024
+"""Fixed text after a question may be there on purpose. More than this is worth moving anyway."""
+
 FAR_UNDER_MINIMUM = 1 / 3
 """Repeated text under this share of the minimum gets advice. Nobody should have to treble a
 prompt to pass a check."""

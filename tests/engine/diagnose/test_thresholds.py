@@ -101,6 +101,12 @@ def tokens_after_a_clock(tokens):
     return cause(timed(openai_chat, drafts))
 
 
+@sides("LONGEST_REMINDER_TOKENS", (750, None), (1500, "content-edited"))
+def fixed_tokens_after_each_question_where_the_minimum_is_2048(tokens):
+    drafts = [ask(f"{text(n, 50)}\n{text('after', tokens)}", text("a", 5000)) for n in range(8)]
+    return cause(timed(gemini, drafts))
+
+
 @sides("FAR_UNDER_MINIMUM", (1000, None), (1900, "below-minimum"))
 def tokens_under_a_minimum_of_4096(tokens):
     drafts = [ask(q, text("rules", tokens), model="claude-haiku-4-5") for q in "abcd"]

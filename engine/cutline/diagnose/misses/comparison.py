@@ -88,7 +88,10 @@ class Comparison:
             return not (trifle and link.relation is HISTORY)
         # Instructions that the request tries to store are held to more than a closing reminder.
         stored = link.relation is HEAD and self.last_mark(self.new) > safe_tokens
-        return lost >= min(thresholds.WORTH_CACHING_TOKENS if stored else self.minimum, mostly)
+        least = thresholds.WORTH_CACHING_TOKENS if stored else self.minimum
+        if self.reusable_tokens >= least:  # It would be read, so only its own length matters.
+            least = min(least, thresholds.LONGEST_REMINDER_TOKENS)
+        return lost >= min(least, mostly)
 
 
 def compare(

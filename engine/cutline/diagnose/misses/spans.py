@@ -52,9 +52,17 @@ def name_difference(old: str, new: str, offset: int) -> Cause | None:
     if found := _json_difference(old, new, offset):
         return found
     if found := _name_span(old, new, offset):
-        return found
+        if found is Cause.TIMESTAMP:
+            return found
+        return Cause.CONTENT_REORDERED if _id_moved(old, new, offset) else found
     moved = is_reordered(old, new, offset) or _lines_moved(old, new, offset)
     return Cause.CONTENT_REORDERED if moved else None
+
+
+def _id_moved(old: str, new: str, offset: int) -> bool:
+    """Tell whether each side's id, with what follows it, comes further on in the other text."""
+    one, other = old[offset : offset + _TRAIL], new[offset : offset + _TRAIL]
+    return new.find(one, offset + 1) >= 0 and old.find(other, offset + 1) >= 0
 
 
 def _lines_moved(old: str, new: str, offset: int) -> bool:

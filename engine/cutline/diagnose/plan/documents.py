@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable
 from functools import cache
 
-from cutline.diagnose.model.blocks import MESSAGES, SYSTEM, Block, Blocks, BlockStore
+from cutline.diagnose.model.blocks import MESSAGES, SYSTEM, Block, Blocks
 from cutline.diagnose.model.call import Call
 from cutline.diagnose.model.causes import Cause
 from cutline.diagnose.plan import spelling
@@ -45,7 +45,7 @@ def put_document_first(evidence: Evidence) -> list[Fix]:
     if evidence.examples or not shared or 2 * len(tasks) > sum(map(len, shared)):
         return []
     common = min(common_prefix(tasks[0], task) for task in tasks)
-    store = BlockStore()
+    store = evidence.store
 
     @cache
     def as_message(block: Block) -> Block:

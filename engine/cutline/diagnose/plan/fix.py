@@ -1,11 +1,11 @@
-"""What every fix is: a rule that edits each request in turn, knowing only those before it."""
+"""What every fix is: a rule that a program could follow without knowing its next request."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
 from cutline.diagnose.batches import in_batches
-from cutline.diagnose.model.blocks import SYSTEM, Block, Blocks
+from cutline.diagnose.model.blocks import SYSTEM, Block, Blocks, BlockStore
 from cutline.diagnose.model.call import Call
 from cutline.diagnose.model.causes import Cause
 from cutline.diagnose.plan.opening import Openings, opening_from
@@ -49,6 +49,8 @@ class Evidence:
     """Those found in the pipeline. One fault can hide another, so most fixes do not need them."""
     examples: frozenset[Block]
     """The replies in the pipeline's few-shot examples."""
+    store: BlockStore
+    """Makes the blocks of every edit, so that a fix meets the same ones in each replay."""
 
     @property
     def has_breakpoints(self) -> bool:

@@ -73,7 +73,7 @@ def split_growing_text(evidence: Evidence) -> list[Fix]:
     closing = closings[len(closings) // 2]
 
     def edit(layouts: Iterable[Layout]) -> Iterator[Layout]:
-        divided = _divided(_additions(evidence, layouts := [*layouts]), closing)
+        divided = _divided(_additions(evidence, layouts := [*layouts]), closing, evidence.store)
         for layout in layouts:
             start, opening = layout.start_of(SYSTEM), evidence.opening(layout)
             parts: list[Blocks] = [(block,) for block in layout.blocks]
@@ -94,12 +94,13 @@ def split_growing_text(evidence: Evidence) -> list[Fix]:
     return [fix]
 
 
-def _divided(additions: dict[Block, _Addition], closing: int) -> dict[Block, Blocks]:
+def _divided(
+    additions: dict[Block, _Addition], closing: int, store: BlockStore
+) -> dict[Block, Blocks]:
     """Cut each text where its closing begins. A program knows where; here the next turn shows."""
     cuts: dict[Block, int] = {}
     for earlier, shared in additions.values():
         cuts[earlier] = min(cuts.get(earlier, shared), shared)
-    store = BlockStore()
     lasting: dict[Block, Blocks] = {}
     divided: dict[Block, Blocks] = {}
     for later, (earlier, _) in additions.items():

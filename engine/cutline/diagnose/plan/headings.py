@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
 
 from cutline.diagnose import thresholds
-from cutline.diagnose.model.blocks import Block, Blocks, BlockStore
+from cutline.diagnose.model.blocks import Block, Blocks
 from cutline.diagnose.model.call import Call
 from cutline.diagnose.model.causes import Cause
 from cutline.diagnose.plan import moves
@@ -23,7 +23,8 @@ from cutline.prefixes import common_prefix
 
 _MENDS = (Cause.CONTENT_EDITED, Cause.TIMESTAMP, Cause.RANDOM_ID)
 _LABEL = re.compile(r"(?m)^(<[^/<>\n]+>|[^\n.]{1,30}:|#+ [^\n]{1,30})\n\Z")
-_SECTION_END = re.compile(r'\n(\s*</[^<>\n]+>)?\s*|(?<=["\]}]), ?(?=")')
+_MEMBER = re.compile(r'(?<=["\]}]), ?(?=")')
+_SECTION_END = re.compile(rf"\n(\s*</[^<>\n]+>)?\s*|{_MEMBER.pattern}")
 _GOES_AFTER = "Send that part after it and after every breakpoint, in that request only."
 
 
@@ -90,7 +91,7 @@ class _Division:
         """For each pair, the character of its block at which the moving part begins."""
         self._start = start
         self._parts: dict[Block, Parts] = {}
-        self._store = BlockStore()
+        self._store = evidence.store
         self._first_lines: dict[Block, str] = {}
         """How the repeated part of each divided text begins."""
         openings: dict[Call | None, Blocks] = {}
@@ -128,7 +129,10 @@ class _Division:
             return
         self.starts.append(start)
         for block, text in (old, before), (new, after):
-            if (end := text.find(line, start)) > start and block not in self._parts:
+            end = text.find(line, start)
+            if end - (section := _section_start(text, max(end, 0))) <= LINE_CHARACTERS:
+                end = section
+            if end > start and block not in self._parts:
                 place = block.level, block.role, "text"
                 stays = self._store.block(*place, text[:start] + text[end:])
                 self._parts[block] = Parts(stays, self._store.block(*place, text[start:end]))
@@ -150,6 +154,7 @@ def _section_start(text: str, offset: int) -> int:
     """Go back to the start of a line or a JSON member, and then to a label or tag above it."""
     start = text.rfind("\n", 0, offset) + 1
     if offset - start > LINE_CHARACTERS:
-        start = max(start, *(text.rfind(f'{mark}"', 0, offset) + len(mark) for mark in (",", ", ")))
+        members = _MEMBER.finditer(text, max(offset - LINE_CHARACTERS, 0), offset + 1)
+        start = max((member.end() for member in members), default=start)
     label = _LABEL.search(text, max(start - LINE_CHARACTERS, 0), start)
     return label.start() if label else start

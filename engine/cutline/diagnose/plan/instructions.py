@@ -109,7 +109,7 @@ def fix_order_of_lines(evidence: Evidence) -> list[Fix]:
         return []
 
     def edit(layouts: Iterable[Layout]) -> Iterator[Layout]:
-        in_one_order = cache(_Lists().in_first_order)
+        in_one_order = cache(_Lists(evidence.store).in_first_order)
         return (_with_opening(evidence, layout, in_one_order) for layout in layouts)
 
     return [_order_fix(edit)]
@@ -118,8 +118,8 @@ def fix_order_of_lines(evidence: Evidence) -> list[Fix]:
 class _Lists:
     """The order in which each list was first sent. A line that recurs counts as several."""
 
-    def __init__(self) -> None:
-        self._store = BlockStore()
+    def __init__(self, store: BlockStore) -> None:
+        self._store = store
         self._ranks: list[dict[tuple[str, int], int]] = []
         self._latest_with: dict[str, int] = {}
 
@@ -156,7 +156,7 @@ def move_name(evidence: Evidence) -> list[Fix]:
             break
     else:
         return []
-    store, text = BlockStore(), model.text
+    store, text = evidence.store, model.text
     fixed = store.block(model.level, model.role, "text", text.replace(words[0], _PLACEHOLDER))
 
     @cache

@@ -97,8 +97,8 @@ def fork_anchors(layouts: Sequence[Layout]) -> list[tuple[Anchor, ...]]:
 
 
 def _is_usual(anchor: Anchor, layouts: Sequence[Layout]) -> bool:
-    """Rule out a numbered message that some requests lack. It would fit this log alone."""
-    numbered = anchor.level is MESSAGES and anchor.block is not None and anchor.block >= 0
+    """Rule out a numbered block that some requests lack. It would fit this log alone."""
+    numbered = anchor.block is not None and anchor.block >= 0
     return not numbered or all(map(anchor.position, layouts))
 
 

@@ -48,7 +48,7 @@ def _text_block(store: BlockStore, place: _Place, text: str) -> Block | None:
 
 def move_stamps(evidence: Evidence) -> list[Fix]:
     """Propose moving the lines that hold a time or a generated id to the end of each request."""
-    opening, store = evidence.openings(), BlockStore()
+    opening, store = evidence.openings(), evidence.store
     templates = [template for _, template in opening.templates]
     # A clock in a block of its own has no fixed run, only one slot.
     loose = {
@@ -121,7 +121,7 @@ def move_varying(evidence: Evidence) -> list[Fix]:
     """Propose moving whatever else varies: just behind the stable text, or to the very end."""
     if any(Cause.HISTORY_TRIMMED in fix.mends for fix in evidence.proposed):
         return []  # The oldest entries of a window that has been let grow would pass for stable.
-    opening, store = evidence.openings(), BlockStore()
+    opening, store = evidence.openings(), evidence.store
     fixed = [_fixed_lines(template) for _, template in opening.templates]
 
     @lru_cache(maxsize=_REMEMBERED_BLOCKS)

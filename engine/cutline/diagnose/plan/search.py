@@ -10,6 +10,7 @@ from decimal import Decimal
 from itertools import chain
 
 from cutline.cache import Gap
+from cutline.diagnose.model.blocks import BlockStore
 from cutline.diagnose.model.call import Call
 from cutline.diagnose.model.causes import Cause
 from cutline.diagnose.plan import (
@@ -77,14 +78,11 @@ class Search:
         self.trials = trials
         self._placements: dict[tuple[Fixes, frozenset[Anchor]], Fix] = {}
         self._alternatives: list[list[Fix]] = []
-        examples = examples_in(trials.layouts(()), previous_turn)
+        examples, store = examples_in(trials.layouts(()), previous_turn), BlockStore()
         for propose in proposers or _PROPOSERS:
             thorough = tuple(fixes[-1] for fixes in self._alternatives)
-            if fixes := propose(
-                Evidence(
-                    trials.layouts(thorough), thorough, previous_turn, repeats, causes, examples
-                )
-            ):
+            known = previous_turn, repeats, causes, examples, store
+            if fixes := propose(Evidence(trials.layouts(thorough), thorough, *known)):
                 self._alternatives.append(fixes)
         self._longer, self._shorter = markers.lifetimes(trials.layouts(()), trials.model.rules)
         if trials.model.price is None:  # A lifetime trades one rate against another.

@@ -96,7 +96,7 @@ def sort_choices(evidence: Evidence) -> list[Fix]:
     def in_order(key: str, value: Any) -> Any:
         return sorted(value, key=str) if _as_set(key, value) in shuffled else value
 
-    rewrite = partial(_rewritten, BlockStore(), change=in_order)
+    rewrite = partial(_rewritten, evidence.store, change=in_order)
     fix = Fix(
         action=f"Sort each {' and '.join(sorted({key for key, _ in shuffled}))} list in the tools",
         detail="Its order changes between requests, as that of a set does between processes.",
@@ -127,7 +127,7 @@ def move_stamps(evidence: Evidence) -> list[Fix]:
             causes.add(cause)
     if not fixed:
         return []
-    store = BlockStore()
+    store = evidence.store
 
     @lru_cache(maxsize=_REMEMBERED)
     def divide(tool: Block) -> tuple[Block, str]:

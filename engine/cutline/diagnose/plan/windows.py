@@ -1,6 +1,6 @@
 """The fix for a window of recent text, blocks or images that is pasted into each request."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import NamedTuple
 
@@ -23,21 +23,17 @@ def trim_window(evidence: Evidence) -> list[Fix]:
     """Propose letting such a window grow by some factor before it is cut back."""
     if not evidence.causes:
         return []
-    store = BlockStore()
     flat = ((old.blocks, new.blocks) for old, new in evidence.turns())
-    if not any(_keeping(_Turn(old, old), new, store) for old, new in flat):
+    if not any(_keeping(_Turn(old, old), new, evidence.store) for old, new in flat):
         return []
-    return trimming_fixes(partial(_growing, evidence.previous_turn))
+    return trimming_fixes(partial(_growing, evidence))
 
 
-def _growing(
-    previous_turn: Mapping[Call, Call], growth: int, layouts: Iterable[Layout]
-) -> Iterator[Layout]:
-    store = BlockStore()
+def _growing(evidence: Evidence, growth: int, layouts: Iterable[Layout]) -> Iterator[Layout]:
     turns: dict[Call | None, _Turn] = {}
     for layout in layouts:
-        blocks, before = layout.blocks, turns.pop(previous_turn.get(layout.call), None)
-        kept = before and _keeping(before, blocks, store)
+        blocks, before = layout.blocks, turns.pop(evidence.previous_turn.get(layout.call), None)
+        kept = before and _keeping(before, blocks, evidence.store)
         start = common_prefix(before.sent, blocks) if before else 0
         most = total(blocks) + (growth - 1) * total(blocks[start:])
         if not kept or total(kept) > min(most, MOST_TOKENS / layout.call.scale):

@@ -54,12 +54,12 @@ def link_shifting_turns(calls: Sequence[Call], sharing: Sharing) -> dict[Call, L
         brought[holders[0]].append(text)
     links: dict[Call, Link] = {}
     sure: set[Call] = set()
-    compare = cache(_step)  # In a window, each two turns share many texts.
+    compare, is_aside = cache(_step), cache(_is_aside)  # Two turns may share many texts.
     for _, holders in texts:
         rest = _not_yet_linked(holders, calls, links) if links else holders
         if len(rest) < _SHORTEST_RUN or not _may_go_on(rest, brought, sharing):
             continue
-        run = _run([calls[index] for index in rest], compare)
+        run = _run([calls[index] for index in rest], compare, is_aside)
         for call, link in run.items():
             links[call] = max(links.get(call, link), link, key=attrgetter("reusable_estimate"))
         if len(run) >= _SHORTEST_RUN or not sure.isdisjoint(run):
@@ -113,12 +113,16 @@ class _Step(NamedTuple):
     in_new: list[range]
 
 
-def _run(holders: list[Call], compare: Callable[[Call, Call], _Step | None]) -> dict[Call, Link]:
+def _run(
+    holders: list[Call],
+    compare: Callable[[Call, Call], _Step | None],
+    is_aside: Callable[[Call, Call], bool],
+) -> dict[Call, Link]:
     """Link the holders of one text that go on from the one before, for as long as most do."""
     links: dict[Call, Link] = {}
     parent, before, stalled = holders[0], None, 0
     for call in holders[1:]:
-        if _is_aside(parent, call):
+        if is_aside(parent, call):
             continue
         step = compare(parent, call)
         if before and step and _goes_on(before, step):

@@ -397,3 +397,32 @@ def test_a_step_costs_what_the_same_traffic_does_when_written_that_way(action):
     plan = check(naive.answered(records)).plan
     assert [step.action for step in plan.steps] == [action]
     assert float(plan.cost_usd) == pytest.approx(naive.bill(rewritten), rel=0.03)
+
+
+@pytest.mark.parametrize("in_system", [False, True])
+def test_a_marked_history_under_context_and_above_a_long_question(in_system):
+    def request(person, turn, *, fixed):
+        history = [transcript(person, n, n + 1) for n in range(turn + 1)]
+        new, question = context(person, turn), f"Question: {text(SHAPE, (person, turn), 150)}"
+        if fixed:
+            content = [*map(block, history[:-1]), block(history[-1], **MARK), block(question + new)]
+            return body(RULES, "") | {"messages": [{"role": "user", "content": content}]}
+        pasted = f"{new}History:\n{''.join(history)}"
+        if in_system:
+            return body(f"{RULES}\n\n{pasted}", question, marks=("system",))
+        return body(RULES, pasted + question, marks=("system",))
+
+    turns = [(person, turn) for turn in range(8) for person in "ab"]
+    sent, fixed = (timed(request(*one, fixed=x) for one in turns) for x in (False, True))
+    plan = check(naive.answered(sent)).plan
+    assert plan.steps[0].action == "Put the history ahead of what changes"
+    # In the system text, the second person also writes the instructions anew with a first turn.
+    assert float(plan.cost_usd) == pytest.approx(naive.bill(fixed), rel=0.08 if in_system else 0.02)
+
+
+def test_sorting_keeps_the_lines_of_a_record_together():
+    records = [f"id: {n}\nstatus: open\nnote: {PASSAGES[n]}" for n in range(8)]
+    texts = ("\n".join([*records[n:], *records[:n], QUESTIONS[n]]) for n in range(6))
+    (step,) = check(naive.answered(automatic(texts))).plan.steps
+    assert step.action == "Keep the text in one order"
+    assert str(step.edit[-1]).startswith("+ id: 0↵status: open↵note: ")

@@ -78,3 +78,11 @@ def test_three_draws_that_happen_to_extend_each_other_are_no_history():
     draws = [[0], [0, 1], [0, 1, 2], *([n % 5, (n + 2) % 5] for n in range(3, 8)), [2, 1], [4, 0]]
     texts = ("\n".join(words(f"passage {n}", 1200) for n in drawn) for drawn in draws)
     assert check(log(anthropic, [*map(asking, texts)])).verdict == "healthy"
+
+
+def test_a_window_of_short_lines_is_a_history_too():
+    lines = ["Ann: ok\n" if n % 2 else f"Bo: {words(f'line {n}', 20)}" for n in range(140)]
+    drafts = [asking("".join(lines[2 * n : 2 * n + 100])) for n in range(20)]
+    report = check(log(openai_chat, drafts))
+    assert [one.cause for one in report.findings] == ["history-trimmed"] * 19
+    assert [step.action for step in report.plan.steps] == ["Trim the history in batches"]

@@ -276,3 +276,22 @@ def test_a_guessed_compaction_is_likely_and_is_found_between_other_conversations
     (finding,) = report(api, drafts).findings
     assert (finding.request, finding.compared_with) == (5, 3)
     assert (finding.cause, finding.likely) == ("history-rewritten", True)
+
+
+@pytest.mark.parametrize("as_json", [False, True])
+def test_each_users_shuffled_list_is_found_however_many_users_come_between(as_json):
+    def notes(person, turn):
+        pick = random.Random(person)
+        own = [
+            {"id": f"a{pick.getrandbits(40):x}", "note": f"{pick.getrandbits(400):o}"}
+            for _ in range(60)
+        ]
+        shuffled = random.Random(f"{person} {turn}").sample(own, 60)
+        listed = json.dumps(shuffled) if as_json else "\n".join(x["note"] for x in shuffled)
+        return Draft([user(listed)], (prose("policy", 2000),), ())
+
+    drafts = [notes(person, turn) for turn in range(5) for person in range(12)]
+    findings = check(log(openai_chat, drafts)).findings
+    assert [(x.cause, x.request - x.compared_with) for x in findings] == [
+        ("content-reordered", 12)
+    ] * 48
