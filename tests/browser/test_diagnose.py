@@ -94,8 +94,8 @@ def test_the_saved_report_loads_nothing_and_reaches_every_pipelines_misses(visit
         saved.name, base=f"{tmp_path.as_uri()}/", before=lambda p: p.on("request", sent.append)
     )
     misses = page.locator("[data-cause]:visible")
-    expect(misses).to_have_count(12)
-    expect(page.locator("p", has_text="And 3 more causes")).to_be_visible()
+    expect(misses).to_have_count(3)  # All 15 have one cause in one place.
+    expect(page.locator("p", has_text="And 12 more causes")).to_be_visible()
     page.get_by_role("radio", name="onerror").check()
     expect(misses).to_have_count(1)
     expect(misses.locator("mark").first).to_be_visible()
