@@ -255,7 +255,10 @@ def _has_room(traffic: _Traffic) -> bool:
     if len(keys) >= thresholds.WELL_ATTESTED:  # What each key pays anew is in neither count below.
         return True
     call = next(iter(traffic.outcomes))
-    matched = sum(one.matched - one.usage.read for one in traffic.outcomes.values())
+    step = call.model.rules.step  # No edit wins back what a provider rounds away.
+    matched = sum(
+        x.matched // step * step - x.usage.read for x in traffic.outcomes.values() if x.gap
+    )
     unread = max(traffic.pipeline.account.unread, matched)
     billed = [one.usage or outcome.usage for one, outcome in traffic.outcomes.items()]
     usage = total_usage(billed)

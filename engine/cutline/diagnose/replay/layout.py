@@ -69,7 +69,7 @@ class PromptMaker:
                     start = sum(len(block.pieces) for block in blocks[:start])
                 if start < len(keys):
                     keys = (*keys[:start], (setting, keys[start]), *keys[start + 1 :])
-        estimates = list(accumulate(sizes))
+        estimates = [*accumulate(sizes)]
         ends = estimates if scale == 1 else _Scaled(estimates, scale)
         anchor = layout.start_of(MESSAGES) if rules.implicit_breakpoint else 0
         stops, scope = _stops(layout, rules), (model, rules.name, cache_key)

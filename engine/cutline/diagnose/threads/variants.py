@@ -87,8 +87,9 @@ def _with_same_items(block: Block, by_item: dict[str, Block]) -> Block | None:
     items = sorted(item for item in _ITEM_END.split(block.text) if len(item) > _SHORTEST_ITEM)
     # Once they are sorted, an added question moves the middle by no more than a place or two.
     middle = items[max(len(items) // 2 - 2, 0) : len(items) // 2 + 2]
-    others = dict.fromkeys(filter(None, map(by_item.get, middle)))
-    first = next((other for other in others if _is_scattered(other, block)), None)
+    others = [*filter(None, map(by_item.get, middle))]
+    likely = (other for other in dict.fromkeys(others) if others.count(other) > 1)
+    first = next((other for other in likely if _is_scattered(other, block)), None)
     by_item.update(dict.fromkeys(middle, first or block))
     return first
 
