@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import NamedTuple
 
+from cutline.values import new_tuple
+
 HOUR_S = 3600
 ZERO = Decimal(0)
 
@@ -88,13 +90,15 @@ class Price:
 def bill(usage: Usage, price: Price) -> Cost:
     """Price one request."""
     price = price.for_usage(usage)
-    return Cost(
-        usage.read * price.read,
-        usage.write_short * price.write + usage.write_long * price.write_long,
-        usage.uncached * price.input,
-        usage.output * price.output,
-        usage.stored_token_s * price.storage_hour / HOUR_S if usage.stored_token_s else ZERO,
+    read, short, long, uncached, output, stored_token_s = usage
+    items = (
+        read * price.read,
+        short * price.write + long * price.write_long,
+        uncached * price.input,
+        output * price.output,
+        stored_token_s * price.storage_hour / HOUR_S if stored_token_s else ZERO,
     )
+    return new_tuple(Cost, items)
 
 
 def cost_of_uses(uses: int, write: Decimal, read: Decimal) -> Decimal:

@@ -18,7 +18,8 @@ from cutline.diagnose.model.timeline import Timeline
 
 def is_long(call: Call, usage: Usage) -> bool:
     """Tell whether a prompt is long enough to be cached, and to be worth it."""
-    return usage.input >= max(call.model.rules.minimum, thresholds.WORTH_CACHING_TOKENS)
+    tokens = usage.input
+    return tokens >= call.model.rules.minimum and tokens >= thresholds.WORTH_CACHING_TOKENS
 
 
 def judge_usage(timeline: Timeline) -> Iterator[tuple[Call, Call, Miss | None]]:

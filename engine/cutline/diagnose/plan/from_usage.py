@@ -14,6 +14,7 @@ from cutline.diagnose.plan import spelling
 from cutline.diagnose.plan.sample import spans
 from cutline.diagnose.plan.savings import Part, Usages, paid, saving, worth_a_step
 from cutline.diagnose.plan.steps import EditLine, Step
+from cutline.values import new_tuple
 
 
 def weigh_lifetime(pipeline: Pipeline, parents: Mapping[Call, Call]) -> Part:
@@ -71,7 +72,8 @@ def _with_lifetime(
         elif earlier and short_s < pause_s <= long_s and _repeats(call, usage, usages[earlier]):
             read = max(read, usages[earlier].read + usages[earlier].write)
         short_write, long_write = (0, cached - read) if long else (cached - read, 0)
-        changed[call], latest = Usage(read, short_write, long_write, usage.uncached), call
+        changed[call] = new_tuple(Usage, (read, short_write, long_write, usage.uncached, 0, 0))
+        latest = call
     return changed
 
 

@@ -1,7 +1,7 @@
 """What a reader should know beside the findings: assumptions, blind spots and advice."""
 
 from collections.abc import Iterator, Sequence
-from itertools import filterfalse
+from itertools import compress, filterfalse
 from operator import attrgetter
 
 from cutline import spell
@@ -90,14 +90,14 @@ def _on_a_lone_request(call: Call) -> Iterator[str]:
 def _on_the_log(diagnosis: Diagnosis) -> Iterator[str]:
     """Say what the log lacks, and what was assumed in its place."""
     log, calls = diagnosis.log, diagnosis.log.calls
-    unreported = [call for call in _lacking(calls, "usage") if not call.failed]
-    if unreported:
+    if any(not (call.usage or call.failed) for call in calls):
         yield (
             "Where the log has no usage, tokens are estimated from the text, reads are predicted "
             "from the provider’s rules, and output is not counted."
         )
-    predicted = zip(unreported, map(diagnosis.predicted.get, unreported), strict=True)
-    if any(usage and usage.read and _near_minimum(call, usage) for call, usage in predicted):
+    predicted = diagnosis.predicted
+    reading = compress(predicted, map(attrgetter("read"), predicted.values()))
+    if any(not call.usage and _near_minimum(call, predicted[call]) for call in reading):
         yield (
             "A shared prefix is estimated at a little under or over its model’s minimum, and is "
             "counted as read. Only the responses’ usage can tell whether it is."
@@ -120,7 +120,7 @@ def _on_the_log(diagnosis: Diagnosis) -> Iterator[str]:
             f"The usage of {spell.count(uncounted, 'call')} has no cache counters. It is totalled "
             "as uncached, though the server may only have left them out."
         )
-    if any(call.request and call.request.named_cache for call in calls):
+    if any(map(attrgetter("named_cache"), filter(None, map(attrgetter("request"), calls)))):
         yield "The content and storage fee of an explicit Gemini cache are not in the log."
     if log.other_files:
         yield f"Passed over {spell.count(log.other_files, 'file')} that held no call."
@@ -139,7 +139,7 @@ def _near_minimum(call: Call, predicted: Usage) -> bool:
 
 
 def _on_models(calls: Sequence[Call], catalog: Catalog) -> Iterator[Note]:
-    models = {id(model): model for model in map(attrgetter("model"), calls)}.values()
+    models = dict.fromkeys(map(attrgetter("model"), calls))
 
     def about(names: list[str], sentence: str) -> Iterator[Note]:
         if names:

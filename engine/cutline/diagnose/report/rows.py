@@ -53,7 +53,7 @@ class Rows(Sequence[Row]):
 
     def _predicted_bills(self, calls: list[Call]) -> Iterator[Bill]:
         """Bill once all the calls that have one model and one prediction, as short ones do."""
-        models = map(id, map(attrgetter("model"), calls))
+        models = map(attrgetter("model"), calls)
         failures = map(attrgetter("failed"), calls)
         kinds = list(zip(models, map(self._predicted.get, calls), failures, strict=True))
         examples = dict(zip(kinds, calls, strict=True))
