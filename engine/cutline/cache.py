@@ -12,7 +12,7 @@ A request is answered in three moves, each steered by a row of `Rules`:
 from bisect import bisect_left
 from collections.abc import Hashable, Sequence
 from enum import StrEnum
-from itertools import pairwise
+from itertools import pairwise, repeat
 from math import inf
 from typing import NamedTuple
 
@@ -128,12 +128,15 @@ class _Visit:
             points = [(len(prompt.keys), lifetime_s, True)]
             if rules.match == "unit":
                 common = sorted({*self.path.forks(), self.path.depth})
-                points = [*((end, lifetime_s, True) for end in common), *points]
+                points = [*zip(common, repeat(lifetime_s), repeat(True)), *points]
         elif len(points) > rules.breakpoint_limit:
             implicit_last = sorted(prompt.breakpoints, key=lambda point: point.implicit)
             points = sorted(implicit_last[-rules.breakpoint_limit :])
-        ends, least = prompt.ends, rules.minimum or 1
-        return [(end, life_s) for end, life_s, _ in points if end and ends[end - 1] >= least]
+        writes, least = [], rules.minimum or 1
+        for end, life_s, _ in points:
+            if end and prompt.ends[end - 1] >= least:
+                writes.append((end, life_s))
+        return writes
 
     def _look_up(self) -> None:
         """Try the entries along the matched prefix, longest first, until one can be read."""
@@ -246,9 +249,10 @@ class _Visit:
             return self.obstacle
         if self.rules.match == "anywhere" or 0 < self.rules.maximum <= read:
             return Gap.ROUNDED
-        asked = [point for point in self.prompt.breakpoints if point.position <= self.path.depth]
-        if asked and self.prompt.tokens_to(asked[-1].position) < self.rules.minimum:
-            return Gap.BELOW_MINIMUM
+        for position, _, _ in reversed(self.prompt.breakpoints):
+            if position <= self.path.depth:
+                too_short = self.prompt.tokens_to(position) < self.rules.minimum
+                return Gap.BELOW_MINIMUM if too_short else Gap.NO_BREAKPOINT
         return Gap.NO_BREAKPOINT
 
     def write(self, ready_s: float) -> None:

@@ -6,6 +6,7 @@ so matching it is one comparison of two tuples however many turns came before.
 """
 
 from collections.abc import Hashable, Sequence
+from operator import itemgetter
 from typing import Generic, TypeVar
 
 Mark = TypeVar("Mark")
@@ -83,7 +84,7 @@ class Path(Generic[Mark]):
             self.legs.pop()
         else:
             if depth not in strand.forks and (
-                depth < len(strand.keys) or any(at == depth for at, _ in strand.branches)
+                depth < len(strand.keys) or depth in map(itemgetter(0), strand.branches)
             ):
                 strand.forks += (depth,)
             strand = strand.branches.setdefault((depth, self.keys[depth]), Strand(self.keys))

@@ -2,6 +2,7 @@
 
 import marshal
 from dataclasses import replace
+from operator import attrgetter
 from typing import Any
 
 from cutline.diagnose import thresholds
@@ -23,6 +24,7 @@ from cutline.rules import Rules
 
 ATTRIBUTION = "x-anthropic-billing-header:"
 """Claude Code's first system block starts so."""
+_part_of = attrgetter("items", "size")
 _NO_TERMS = NO_OPTIONS, Terms()
 KEPT_WHOLE = 1000
 """After this many requests, one that is too short to miss is kept as its size alone."""
@@ -95,7 +97,7 @@ class BodyReader:
         sections = (tools, system, stored, messages)
         options, terms = self._options(body, form, rules)
         return Request(
-            tuple([(run.items, run.size) for run in runs]),
+            tuple(map(_part_of, runs)),
             self._sections.setdefault(sections, sections),
             blocks,
             tokens,
@@ -108,7 +110,7 @@ class BodyReader:
             history and history.request,
             history and history.folded,
             attribution,
-            bool(form.named_cache) and any(dig(body, *place) for place in form.named_cache),
+            bool(form.named_cache) and section_in(body, form.named_cache)[0] is not NO_SECTION,
         )
 
     def _options(self, body: Json, form: Form, rules: Rules) -> tuple[Options, Terms]:

@@ -53,6 +53,9 @@ class ItemRun:
 
 def run_of(items: list[Item]) -> ItemRun:
     """Add up some items."""
+    if len(items) == 1:
+        only = items[0]
+        return ItemRun(items, 1, only.blocks, total(only.blocks), only.markers)
     blocks: list[Block] = []
     markers: list[Marker] = []
     for item in items:

@@ -63,6 +63,8 @@ def is_advice(pair: Comparison, miss: Miss) -> bool:
     if pair.pasted and (miss.difference or miss.change):
         return False
     tokens = max(pair.reusable_tokens, miss.expected_read)
+    if tokens >= pair.rules.minimum and tokens >= thresholds.WORTH_CACHING_TOKENS:
+        return False
     before = pair.link.parent.counted
     # An estimate just under the minimum gives way to the earlier request's reported size.
     most = min(tokens * thresholds.ESTIMATE_ERROR, before.input) if before else 0

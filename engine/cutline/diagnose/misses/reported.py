@@ -58,6 +58,8 @@ def other_model(call: Call, earlier: Call, expected_read: int) -> Miss | None:
 
 def other_host(call: Call, earlier: Call, expected_read: int) -> Miss | None:
     """Blame a change of host, if the log shows one by its name or by its rules."""
+    if earlier.model is call.model and earlier.host == call.host:
+        return None
     names = earlier.host, call.host
     if not all(names):
         names = earlier.model.rules.title, call.model.rules.title

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable
 from functools import lru_cache, partial
-from itertools import groupby
+from itertools import groupby, repeat
 from operator import attrgetter
 from typing import Literal
 
@@ -17,6 +17,7 @@ from cutline.diagnose.plan.stamps import KEPT_AS_SENT, named, stamp_between
 from cutline.diagnose.plan.steps import EditLine
 from cutline.diagnose.plan.templates import Template
 from cutline.diagnose.replay.layout import Layout
+from cutline.prompt import Breakpoint
 from cutline.values import frozen, new_tuple
 
 _STAMP_LINES = (0, -1, 1, -2, 2, -3)
@@ -281,23 +282,28 @@ def rearranged(
     if relocate is None:
         move, trailing = [], (*move, *trailing)
     elif stay and stay[-1].level is MESSAGES:
-        move = [relocate(block, stay[-1]) for block in move]
+        move = [*map(relocate, move, repeat(stay[-1]))]
     new = (*blocks[:start], *stay, *move, *blocks[end:])
     if new == blocks or not new:
         return layout
     if len(stay) == len(parts) and not move:  # Every block keeps its position.
         return new_tuple(Layout, (call, new, old_points, settings, key, lifetime_s, trailing))
+    points = _following(old_points, start, parts, len(new) - len(blocks))
+    return layout._replace(blocks=new, breakpoints=points, trailing=trailing)
+
+
+def _following(
+    points: tuple[Breakpoint, ...], start: int, parts: list[Parts], added: int
+) -> tuple[Breakpoint, ...]:
+    """Move each breakpoint with the part of its block that stays."""
+    end = start + len(parts)
 
     def placed(position: int, implicit: bool) -> int:
         if position <= start:
             return position
         if position > end or (position == end and (implicit or not parts[-1].stays)):
-            return position + len(new) - len(blocks)
+            return position + added
         return start + sum(bool(part.stays) for part in parts[: position - start])
 
-    points = {
-        point._replace(position=position)
-        for point in old_points
-        if (position := placed(point.position, point.implicit))
-    }
-    return layout._replace(blocks=new, breakpoints=tuple(sorted(points)), trailing=trailing)
+    moved = (point._replace(position=placed(point.position, point.implicit)) for point in points)
+    return tuple(sorted({point for point in moved if point.position}))
