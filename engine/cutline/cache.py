@@ -146,7 +146,7 @@ class _Visit:
             for stored in sorted(marks, reverse=True) if len(marks) > 1 else marks:
                 if stored > end and not (partial and end):
                     continue
-                position, entry = min(stored, end), marks[stored]
+                position, entry = end if end < stored else stored, marks[stored]
                 self.longest = self.longest or entry
                 obstacle = self._obstacle(position, entry)
                 if obstacle is None:
@@ -268,7 +268,7 @@ class _Visit:
             if position > read_to:
                 self._put(self.path.marks_at(position), position, lifetime_s, ready_s)
             elif hit and position < read_to:
-                self._renew(position, min(hit.lifetime_s, lifetime_s))
+                self._renew(position, lifetime_s if lifetime_s < hit.lifetime_s else hit.lifetime_s)
         if hit:
             self._renew(read_to, hit.lifetime_s)
 
@@ -291,9 +291,9 @@ class _Visit:
         old = marks.get(position)
         if old and old.expires_s >= self.now_s:
             old_lifetime_s, old_ready_s, old_expires_s = old
-            lifetime_s = max(old_lifetime_s, lifetime_s)
-            ready_s = min(old_ready_s, ready_s)
-            expires_s = max(old_expires_s, expires_s)
+            lifetime_s = old_lifetime_s if old_lifetime_s >= lifetime_s else lifetime_s
+            ready_s = old_ready_s if old_ready_s <= ready_s else ready_s
+            expires_s = old_expires_s if old_expires_s >= expires_s else expires_s
         entry = marks[position] = new_tuple(Entry, (lifetime_s, ready_s, expires_s))
         return entry
 

@@ -16,7 +16,7 @@ _FEW = 8
 
 def common_prefix(first: Sequence[object], second: Sequence[object], start: int = 0) -> int:
     """Count the leading items that two sequences of one type share, given that `start` agree."""
-    low, high = start, min(len(second), len(first))
+    low, high = start, len(first) if len(first) < len(second) else len(second)
     if low < high and first[low] != second[low]:
         return low
     if low >= high or first[low:high] == second[low:high]:

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 
+from cutline import check
 from site_builder.cli import main
 from tests.docs import ROOT, example
 from tests.engine.diagnose.drafts import SYSTEM, Draft, anthropic, chat, log, usage
@@ -118,3 +119,14 @@ def test_the_guide_names_every_key_of_the_json(run):
     keys |= {key for some in lists for key in some[0]}
     guide = (ROOT / "docs/diagnosing.md").read_text(encoding="utf-8")
     assert keys - set(re.findall(r"`(\w+)`", guide)) == set()
+
+
+def test_json_with_too_many_findings_to_write_at_once_is_whole(run, tmp_path):
+    def record(n):
+        system = f"It is 09:{n // 60:02}:{n % 60:02}. " + "Look after the fossils. " * 200
+        messages = [{"role": "system", "content": system}, {"role": "user", "content": "Hello"}]
+        return {"model": "gpt-4.1", "messages": messages}
+
+    printed = json.loads(run([*map(record, range(450))], "--json")[1])
+    assert [finding["request"] for finding in printed["findings"]] == [*range(2, 451)]
+    assert printed == check(tmp_path / "log.json").to_json()

@@ -20,7 +20,7 @@ def first_difference(old: Request, new: Request, position: int) -> Difference:
     """Describe the difference at a block position, up to which both requests agree."""
     olds, news = old.blocks, new.blocks
     before, after = olds[position], news[position]
-    level = min(after.level, before.level)
+    level = before.level if before.level < after.level else after.level
     if level is not TOOLS and _in_another_order(olds, news, position):
         shown = _headlines(before, after)
         return Difference(Cause.CONTENT_REORDERED, new.path(position), None, *shown)

@@ -25,7 +25,7 @@ def measure(call: Call, miss: Miss, parent: Call | None, usage: Usage, extra: in
     exact = before and expected in (before.input, before.read + before.write)
     if expected >= rules.minimum:
         expected -= expected % rules.step
-    tokens = max(expected - usage.read, 0)
+    tokens = expected - usage.read if expected > usage.read else 0
     lost_usd = _lost_usd(price, usage, tokens, extra) if price else None
     return Loss(miss, parent if miss.expected_read else None, tokens, lost_usd, not exact)
 

@@ -65,8 +65,7 @@ def common_ends(old: str, new: str) -> tuple[int, int]:
 
 def common_end(old: str, new: str, head: int) -> int:
     """Count the characters that two texts share at their end, after the `head` of each."""
-    old_size, new_size = len(old), len(new)
-    rest = (min(new_size, old_size)) - head
+    rest = (len(old) if len(old) < len(new) else len(new)) - head
     # Most edits are short, and then one comparison settles nearly all of the end.
     tail = rest - _GLANCE
     if tail < 1 or not old.endswith(new[-tail:]):
