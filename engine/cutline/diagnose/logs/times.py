@@ -6,7 +6,7 @@ from typing import Any
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _LAST_SECOND = 1e11
-_LAST_DATE = 20991231
+_FIRST_DATE, _LAST_DATE = 20000101, 20991231
 _RUN_TOGETHER = r"20\d\d(0\d|1[0-2])[0-3]\d([0-2]\d[0-5]\d[0-5]\d)?"
 """As in 20270102090000. Read as a Unix time, that would be in 1970 or centuries from now."""
 _NUMBERS = (int, float)
@@ -32,7 +32,9 @@ def seconds(value: Any) -> float:
             except ValueError:
                 return _written_out(value[:100])
             return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
-    elif type(value) in _NUMBERS and _LAST_DATE < value < _LAST_SECOND:
+    elif type(value) in _NUMBERS and (
+        _LAST_DATE < value < _LAST_SECOND or 0 <= value < _FIRST_DATE
+    ):
         return float(value)
     text = str(value).strip()
     if re.fullmatch(_RUN_TOGETHER, text):

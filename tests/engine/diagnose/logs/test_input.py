@@ -228,6 +228,10 @@ def test_the_model_comes_from_the_url_where_the_body_has_none(api, url, model):
     assert check(har([body], url).encode()).rows[0].model == model
 
 
+def test_seconds_from_the_start_of_a_log_stay_as_they_are():
+    assert [*map(seconds, (0, 1e-05, 12.5))] == [0, 1e-05, 12.5]
+
+
 def test_a_streamed_response_in_a_har_file():
     start = {"type": "message_start", "message": usage(read=7000, write=20)}
     delta = {"type": "message_delta", "usage": {"output_tokens": 99, "input_tokens": None}}
