@@ -11,6 +11,7 @@ from cutline.diagnose.model.causes import Cause
 from cutline.diagnose.plan.opening import Openings, opening_from
 from cutline.diagnose.plan.steps import EditLine
 from cutline.diagnose.replay.layout import Layout
+from cutline.prefixes import common_prefix
 
 Edit = Callable[[Iterable[Layout]], Iterator[Layout]]
 
@@ -64,6 +65,17 @@ class Evidence:
     def openings(self) -> Openings:
         """Learn what is stable in the sample's openings."""
         return Openings([*map(self.opening, self.layouts)])
+
+    def partings(
+        self, layouts: Iterable[Layout], parent_of: Callable[[Call], Call | None]
+    ) -> Iterator[tuple[Layout, Blocks, Blocks]]:
+        """Yield each request, with its parent's opening and its own from where the two part."""
+        openings: dict[Call | None, Blocks] = {}
+        for layout in layouts:
+            new = openings[layout.call] = self.opening(layout)
+            if old := openings.get(parent_of(layout.call)):
+                shared = common_prefix(old, new)
+                yield layout, old[shared:], new[shared:]
 
     def turns(self) -> list[tuple[Layout, Layout]]:
         """Pair each later turn of a conversation with the turn before it."""

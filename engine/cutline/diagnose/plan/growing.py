@@ -15,7 +15,6 @@ from cutline.diagnose.plan.fix import Evidence, Fix
 from cutline.diagnose.plan.opening import LINE_CHARACTERS
 from cutline.diagnose.replay.layout import Layout
 from cutline.diagnose.threads.overlap import common_start
-from cutline.prefixes import common_prefix
 
 _HABIT = 0.25
 """A text grows if it does so in at least this share of requests."""
@@ -40,21 +39,20 @@ class _Addition(NamedTuple):
 def _additions(evidence: Evidence, layouts: Iterable[Layout]) -> dict[Block, _Addition]:
     """Find the texts that go on from an earlier one, and not just from a template."""
     found: dict[Block, _Addition] = {}
-    openings: dict[Call | None, Blocks] = {}
-    for layout in layouts:
-        call, turn_before = layout.call, evidence.previous_turn.get(layout.call)
-        new = openings[call] = evidence.opening(layout)
-        old = openings.get(turn_before or evidence.repeats.get(call), ())
-        at = common_prefix(old, new)
-        if at == min(len(old), len(new)) or not old[at].kind == new[at].kind == "text":
+
+    def parent_of(call: Call) -> Call | None:
+        return evidence.previous_turn.get(call) or evidence.repeats.get(call)
+
+    for _, old, new in evidence.partings(layouts, parent_of):
+        if not (old and new and old[0].kind == new[0].kind == "text"):
             continue
-        before, after = old[at].text, new[at].text
+        before, after = old[0].text, new[0].text
         shared = common_start(before, after)
         if shared < len(before):  # The two may go on alike for a few letters by chance.
             shared = before.rfind("\n", max(shared - LINE_CHARACTERS, 0), shared) + 1 or shared
-        had = found[old[at]].shared if old[at] in found else 0
+        had = found[old[0]].shared if old[0] in found else 0
         if shared > had and len(after) > len(before):
-            found.setdefault(new[at], _Addition(old[at], shared))
+            found.setdefault(new[0], _Addition(old[0], shared))
     sources = {one.earlier for one in found.values()}
     return {
         block: one

@@ -19,7 +19,6 @@ from cutline.diagnose.plan.moves import Parts
 from cutline.diagnose.plan.opening import LINE_CHARACTERS
 from cutline.diagnose.replay.layout import Layout
 from cutline.diagnose.threads.overlap import common_start, stretches
-from cutline.prefixes import common_prefix
 
 _MENDS = (Cause.CONTENT_EDITED, Cause.TIMESTAMP, Cause.RANDOM_ID)
 _LABEL = re.compile(r"(?m)^(<[^/<>\n]+>|[^\n.]{1,30}:|#+ [^\n]{1,30})\n\Z")
@@ -94,13 +93,9 @@ class _Division:
         self._store = evidence.store
         self._first_lines: dict[Block, str] = {}
         """How the repeated part of each divided text begins."""
-        openings: dict[Call | None, Blocks] = {}
-        for layout in layouts:
-            new = openings[layout.call] = evidence.opening(layout)
-            old = openings.get(parents.get(layout.call))
-            if old and new[-1:] == layout.blocks[-1:]:  # With replies, `moves` has the fix.
-                shared = common_prefix(old, new)
-                self._learn(old[shared:], new[shared:])
+        for layout, old, new in evidence.partings(layouts, parents.get):
+            if new[-1:] == layout.blocks[-1:]:  # With replies, `moves` has the fix.
+                self._learn(old, new)
 
     def divide(self, block: Block) -> Parts:
         return self._parts.get(block) or Parts(block, None)
